@@ -23,6 +23,9 @@ except ImportError:  # 32-bit Arm has the runtime only under its earlier name.
 DESCRIPTION_VERSION = 1
 DESCRIPTION = "edge.json"
 """A member of a zip archive appended to the model, which is how TFLite attaches files."""
+_MOST_FOR_ONE_THREAD = (
+    32_000  # Numbers in an input; below it, waking another thread costs more than it saves.
+)
 
 
 def shipped(name: str) -> Path:
@@ -65,35 +68,46 @@ class Model:
     """A network that takes one array of any shape that it supports. Safe to call from several threads."""
 
     def __init__(self, path: Path, threads: int = 1) -> None:
-        self._path = path
+        self._path, self._threads = path, threads
         try:
-            self._interpreter = Interpreter(model_path=str(path), num_threads=threads)
-        except ValueError as error:
+            self._content = path.read_bytes()  # Once, since an upgrade may replace the file under a daemon.
+        except OSError as error:
             raise self._cannot_run(error) from error
+        interpreter = self._load(1)
         self.description = _description(path)
-        self.input = self._interpreter.get_input_details()[0]
-        self.outputs = self._interpreter.get_output_details()
-        self._shape: tuple[int, ...] | None = None
+        self.input = interpreter.get_input_details()[0]
+        self.outputs = interpreter.get_output_details()
+        # A change of shape costs about as much as a run, so each size of input has its interpreter.
+        self._by_size: dict[int, tuple[Any, tuple[int, ...]]] = {}
         self._lock = threading.Lock()
 
     def run_raw(self, tensor: NDArray[Any]) -> list[NDArray[Any]]:
-        """Quantized in, quantized out. A shape other than the last one costs milliseconds."""
+        """Quantized in, quantized out."""
+        size = (tensor.size**2).bit_length()
         with self._lock:
-            if tensor.shape != self._shape:
-                self._prepare(tensor.shape)
-            self._interpreter.set_tensor(self.input["index"], tensor)
-            self._interpreter.invoke()
-            return [self._interpreter.get_tensor(output["index"]) for output in self.outputs]
+            interpreter, shape = self._by_size.pop(size, (None, None))
+            if interpreter is None:
+                interpreter = self._load(self._threads if tensor.size > _MOST_FOR_ONE_THREAD else 1)
+            if tensor.shape != shape:
+                self._reshape(interpreter, tensor.shape)
+            self._by_size[size] = interpreter, tensor.shape
+            interpreter.set_tensor(self.input["index"], tensor)
+            interpreter.invoke()
+            return [interpreter.get_tensor(output["index"]) for output in self.outputs]
 
-    def _prepare(self, shape: tuple[int, ...]) -> None:
-        self._shape = None
+    def _load(self, threads: int) -> Any:
         try:
-            self._interpreter.resize_tensor_input(self.input["index"], shape)
+            return Interpreter(model_content=self._content, num_threads=threads)
+        except ValueError as error:
+            raise self._cannot_run(error) from error
+
+    def _reshape(self, interpreter: Any, shape: tuple[int, ...]) -> None:
+        try:
+            interpreter.resize_tensor_input(self.input["index"], shape)
             with _without_greeting():
-                self._interpreter.allocate_tensors()
+                interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:
             raise self._cannot_run(error) from error
-        self._shape = shape
 
     def _cannot_run(self, error: Exception) -> EdgeError:
         return EdgeError(

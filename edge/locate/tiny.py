@@ -7,7 +7,6 @@ then takes a second look at each doubtful region, upright and at the size that i
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import starmap
 from pathlib import Path
 from typing import Any
@@ -125,14 +124,8 @@ def load(model: Model, path: Path, settings: Settings) -> Tiny:
     scale, zero = model.input["quantization"]
     if model.input["shape"][-1] != 16 or zero or not math.isclose(scale, TEXTURE_UNIT, rel_tol=1e-3):
         raise EdgeError(f"{path} does not take tiny's input; export it with tools/export.py")
-
-    @lru_cache(maxsize=10)
-    def model_for(shape: tuple[int, ...]) -> Model:
-        """A change of shape costs a fifth of a frame, so each pass of a camera keeps its own."""
-        return Model(path, settings.threads if shape[1] * shape[2] > 2000 else 1)
-
     return Tiny(
-        lambda texture: model_for(texture.shape).run_raw(texture)[0],
+        lambda texture: model.run_raw(texture)[0],
         model.outputs[0]["quantization"],
         parse_parameters(Parameters, settings).min_score,
         settings.size,

@@ -23,11 +23,10 @@ def standardize(profile: NDArray[Any]) -> NDArray[Any]:
 
 
 @cache
-def _model(length: int) -> Model:
-    """One for each length, since a change of shape costs more than a run."""
+def _model() -> Model:
     return Model(shipped("bars"))
 
 
 def bar_logits(standardized: NDArray[Any]) -> NDArray[Any]:
     """The log-odds of ink along one profile."""
-    return _model(len(standardized)).run(standardized.reshape(1, 1, -1, 1))[0].ravel()
+    return _model().run(standardized.reshape(1, 1, -1, 1))[0].ravel()

@@ -14,7 +14,7 @@ _BLOCK = 3  # Pixels a side that the network gives for every 2 of the sample.
 
 @cache
 def _network() -> tuple[Model, Gray]:
-    """With its input for each tone. One serves every shape, since a change costs a tenth of a run."""
+    """With its input for each tone."""
     model = Model(shipped("matrix"))
     return model, quantize(to_real(np.arange(256, dtype=np.uint8)), model.input)
 

@@ -175,7 +175,7 @@ def test_a_detector_in_the_layout_of_ultralytics_loads(tmp_path):
 
 @pytest.mark.parametrize("name", ["tiny", "zharkov", "yolo-nano"])
 def test_shipped_models_are_int8_throughout(name):
-    tensors = Model(shipped(name))._interpreter.get_tensor_details()
+    tensors = Model(shipped(name))._load(1).get_tensor_details()
     assert {tensor["dtype"] for tensor in tensors} <= {np.int8, np.int32}
 
 
