@@ -3,10 +3,22 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernel.h"
+
 namespace edge {
 namespace {
 
 constexpr int kReach = 4;  // Turning points on each side that show the full tones of ink and paper.
+
+float contrast(const float* profile, int first, int end) {
+  Four darkest = four(profile[first]), lightest = darkest;
+  for (int x = first; x + 4 <= end; x += 4) {
+    const Four tones = load<Four>(profile + x);
+    darkest = lesser(darkest, tones), lightest = greater(lightest, tones);
+  }
+  return std::max({lightest[0], lightest[1], lightest[2], lightest[3]}) -
+         std::min({darkest[0], darkest[1], darkest[2], darkest[3]});
+}
 
 void find_turning_points(const float* profile, int length, float least_swing, std::vector<int>& turns) {
   int low = 0, high = 0, direction = 0;
@@ -51,14 +63,14 @@ float steepest_crossing(const float* profile, int from, int to, float level) {
 
 }  // namespace
 
-const std::vector<float>& bar_edges(const float* profile, int length, float least_swing) {
+const std::vector<float>& bar_edges(const float* profile, int length, int first, int end) {
   thread_local std::vector<int> kept_turns;
   thread_local std::vector<float> kept_edges;
   auto& turns = kept_turns;
   auto& edges = kept_edges;
   turns.clear();
   edges.clear();
-  find_turning_points(profile, length, least_swing, turns);
+  find_turning_points(profile, length, 0.1f * contrast(profile, first, end) + 1, turns);
   if (turns.size() < 2) return edges;
   if (profile[turns[0]] < profile[turns[1]]) edges.push_back(0);
   for (int turn = 0; turn + 1 < int(turns.size()); ++turn) {

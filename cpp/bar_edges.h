@@ -5,8 +5,8 @@
 
 namespace edge {
 
-// Where each bar begins and ends, to a fraction of a sample; sample i spans i to i + 1. Swings under
-// `least_swing` are noise. The result lasts until this thread's next call.
-const std::vector<float>& bar_edges(const float* profile, int length, float least_swing);
+// Where each bar begins and ends, to a fraction of a sample; sample i spans i to i + 1. Swings under a
+// tenth of the contrast between `first` and `end` are noise. The result lasts until this thread's next call.
+const std::vector<float>& bar_edges(const float* profile, int length, int first, int end);
 
 }  // namespace edge

@@ -1,4 +1,4 @@
-// The direction of the bars in a region, measured on the frame itself so that any first guess will do.
+// The direction of the bars in a region.
 #pragma once
 
 #include <complex>
@@ -7,11 +7,18 @@
 
 namespace edge {
 
-constexpr int kLeanColumns = 8, kLeanRows = 3;
+struct Lean {
+  float lean;    // How far the middle bar moves across for each pixel along it.
+  float fan;     // How much more the last bar leans than the first.
+  float facing;  // The share of the area with clear edges that stand across the scan.
+};
 
-// For each block of the parallelogram, row by row: the tangent of the bars' lean from square to `across`, and
-// a weight that is high where one direction prevails. Writes kLeanRows * kLeanColumns pairs.
-void bar_leans(Gray frame, std::complex<float> centre, std::complex<float> across, std::complex<float> down,
-               float* leans_and_weights);
+// From the gradients of the frame itself, so that any first guess at the parallelogram will do.
+Lean measure_lean(Gray frame, std::complex<float> centre, std::complex<float> across,
+                  std::complex<float> down);
+
+// From the bars' drift from row to row, which is finer. `tones` are nearly upright bars in a multiple of 12
+// rows, and `column_width` is in heights of the whole.
+Lean measure_drift(Gray tones, float column_width);
 
 }  // namespace edge

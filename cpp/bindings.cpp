@@ -1,4 +1,5 @@
-// The one file that knows Python. Each binding checks its arguments, makes the result and releases the GIL.
+// The one file that knows Python. Each binding checks its arguments, makes the result and releases the GIL,
+// unless the work takes only microseconds.
 #ifdef _OPENMP
 #include <omp.h>
 #include <pthread.h>
@@ -12,6 +13,7 @@
 #include "bar_edges.h"
 #include "bar_lean.h"
 #include "bar_row.h"
+#include "bar_slopes.h"
 #include "blobs.h"
 #include "box_filter.h"
 #include "finders.h"
@@ -19,6 +21,7 @@
 #include "kernel.h"
 #include "lattice.h"
 #include "lbp.h"
+#include "page.h"
 #include "pitch.h"
 #include "regions.h"
 #include "rivals.h"
@@ -147,10 +150,37 @@ PYBIND11_MODULE(_core, module) {
   });
 
   using Place = std::complex<float>;
-  module.def("bar_leans", [](const Bytes& image, Place centre, Place across, Place down) {
-    py::array_t<float> result({kLeanRows, kLeanColumns, 2});
-    bar_leans(view(image), centre, across, down, result.mutable_data());
-    return result;
+  module.def("measure_lean", [](const Bytes& image, Place centre, Place across, Place down) {
+    const auto [lean, fan, facing] = measure_lean(view(image), centre, across, down);
+    return py::make_tuple(lean, fan, facing);
+  });
+
+  module.def("measure_drift", [](const Bytes& image, float column_width) {
+    const Gray tones = view(image);
+    require(tones.height % 12 == 0 && std::abs(column_width) < 1e6f, "expected a strip");
+    const Lean drift = measure_drift(tones, column_width);
+    return py::make_tuple(drift.lean, drift.fan);
+  });
+
+  module.def("band_profile", [](const Bytes& image, bool inverted, int first, int end) {
+    const Gray band = view(image);
+    require(0 <= first && first <= end && end <= band.width, "the columns are out of range");
+    py::array_t<float> profile(band.width);
+    band_profile(band, inverted, first, end, profile.mutable_data());
+    return profile;
+  });
+
+  module.def("row_slopes", [](const Bytes& image) {
+    const RowSlopes rows = row_slopes(view(image));
+    return py::make_tuple(rows.thirds, rows.energy, rows.likeness);
+  });
+
+  module.def("column_slopes", [](const Bytes& image, int first, int end) {
+    const Gray tones = view(image);
+    require(tones.height % 6 == 0 && 0 <= first && first <= end && end <= tones.width, "expected a strip");
+    py::array_t<float> strength(tones.width);
+    const float likeness = column_slopes(tones, first, end, strength.mutable_data());
+    return py::make_tuple(strength, likeness);
   });
 
   module.def("draw_bar_row", [](const py::array_t<float, py::array::c_style>& edges) {
@@ -164,11 +194,10 @@ PYBIND11_MODULE(_core, module) {
                           py::array_t<int>(count, row.places.data()), row.narrow);
   });
 
-  module.def("bar_edges", [](const py::array_t<float, py::array::c_style>& profile, float least_swing) {
+  module.def("bar_edges", [](const py::array_t<float, py::array::c_style>& profile, int first, int end) {
     require(profile.ndim() == 1 && profile.size() <= kMaxSide, "expected one row that is not too long");
-    require(least_swing >= 0, "the swing must not be negative");
-    const auto& edges =
-        bar_edges(profile.data(), int(profile.size()), least_swing);  // Microseconds: GIL kept.
+    require(0 <= first && first < end && end <= profile.size(), "the columns are out of range");
+    const auto& edges = bar_edges(profile.data(), int(profile.size()), first, end);
     return py::array_t<float>(edges.size(), edges.data());
   });
 
@@ -254,13 +283,12 @@ PYBIND11_MODULE(_core, module) {
                                &lattice.knots[0].x));
       });
 
-  module.def("find_symbols", [](const py::array_t<float, py::array::c_style>& ink,
-                                const std::vector<std::pair<int, int>>& sizes) {
+  module.def("find_symbols", [](const py::array_t<float, py::array::c_style>& ink, const Bytes& table) {
     require(ink.ndim() == 2 && ink.shape(0) <= 1024 && ink.shape(1) <= 1024, "expected a lattice's ink");
     const Plane<const float> modules{ink.data(), int(ink.shape(1)), int(ink.shape(0)), ink.shape(1)};
-    for (const auto& [columns, rows] : sizes) {
-      require(0 < columns && columns <= 1024 && 0 < rows && rows <= 1024, "a size is out of range");
-    }
+    const Gray sizes = view(table);
+    require(sizes.width == 2, "expected columns and rows");
+    for (int i = 0; i < sizes.height; ++i) require(sizes.row(i)[0] && sizes.row(i)[1], "a size is zero");
     std::vector<Placement> places;
     without_gil([&] { places = find_symbols(modules, sizes); });
     py::list found;
@@ -269,6 +297,25 @@ PYBIND11_MODULE(_core, module) {
           py::make_tuple(p.qr, p.inverted, p.x, p.y, p.step_x, p.step_y, p.columns, p.rows, p.match));
     }
     return found;
+  });
+
+  module.attr("PAGE_SCALE") = kPageScale;
+  module.attr("PAGE_MARGIN") = kPageMargin;
+  module.attr("UNFIXED") = kUnfixed;
+  module.def("print_modules", [](const py::array_t<float, 0>& ink, bool inverted, float sharpening,
+                                 const std::optional<Bytes>& pattern) {
+    constexpr int kSize = sizeof(float);
+    require(ink.ndim() == 2 && ink.size() > 0 && ink.shape(0) <= 1024 && ink.shape(1) <= 1024 &&
+                ink.strides(0) % kSize == 0 && ink.strides(1) % kSize == 0,
+            "expected a lattice's ink");
+    const Modules modules{ink.data(), int(ink.shape(1)), int(ink.shape(0)), ink.strides(1) / kSize,
+                          ink.strides(0) / kSize};
+    const Gray fixed = pattern ? view(*pattern) : Gray{nullptr, modules.columns, modules.rows, 0};
+    require(fixed.width == modules.columns && fixed.height == modules.rows, "the pattern has another size");
+    Output page((modules.columns + 2 * kPageMargin) * kPageScale,
+                (modules.rows + 2 * kPageMargin) * kPageScale);
+    print_modules(modules, inverted, sharpening, pattern ? &fixed : nullptr, page.plane);
+    return page.array;
   });
 
   module.def("describe_texture", [](const Bytes& image, int columns, int rows, int threads) {

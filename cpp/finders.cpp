@@ -55,7 +55,7 @@ class Search {
     }
   }
 
-  void data_matrices(const std::vector<std::pair<int, int>>& sizes) {
+  void data_matrices(Gray sizes) {
     for (int y = 0; y < height_; ++y) {
       for (int first = 0; first < width_ - 7; ++first) {
         // An arm is a run of eight like modules or more, beside its quiet zone.
@@ -69,7 +69,10 @@ class Search {
           for (const auto& [x, step_x] : {std::pair{first, 1}, {first + 7, -1}}) {
             const float down = sign * (plain_.box(x, y, x, end) - plain_.box(x - step_x, y, x - step_x, end));
             if (down < 6 || across + down < 15) continue;
-            for (const auto& [columns, rows] : sizes) {
+            const int room_x = step_x > 0 ? width_ - x : x + 1, room_y = step_y > 0 ? height_ - y : y + 1;
+            for (int size = 0; size < sizes.height; ++size) {
+              const int columns = sizes.row(size)[0], rows = sizes.row(size)[1];
+              if (std::max(columns, rows) > std::max(room_x, room_y)) continue;
               data_matrix({false, arm < 0, x, y, step_x, step_y, columns, rows, 0, 0});
               if (columns != rows) data_matrix({false, arm < 0, x, y, step_x, step_y, rows, columns, 0, 0});
             }
@@ -161,7 +164,7 @@ bool overlap(const Placement& a, const Placement& b) {
 
 }  // namespace
 
-std::vector<Placement> find_symbols(Plane<const float> ink, const std::vector<std::pair<int, int>>& sizes) {
+std::vector<Placement> find_symbols(Plane<const float> ink, Gray sizes) {
   Search search(ink);
   search.qr_codes();
   const auto fills_lattice = [&](const Placement& p) {

@@ -1,8 +1,6 @@
 // Where a QR Code or a Data Matrix lies in a lattice of modules, from its finder and timing patterns.
 #pragma once
 
-#include <utility>
-
 #include "kernel.h"
 
 namespace edge {
@@ -18,7 +16,7 @@ struct Placement {
   float evidence;  // In deviations of what chance would give.
 };
 
-// The likeliest, best first. `sizes` are the columns and rows that a Data Matrix may have.
-std::vector<Placement> find_symbols(Plane<const float> ink, const std::vector<std::pair<int, int>>& sizes);
+// The likeliest, best first. Each row of `sizes` has columns and rows that a Data Matrix may have.
+std::vector<Placement> find_symbols(Plane<const float> ink, Gray sizes);
 
 }  // namespace edge

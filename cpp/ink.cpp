@@ -38,23 +38,32 @@ std::vector<float> read_ink(Gray frame, Plane<const Vec> knots, int spacing) {
   const int width = (knots.width - 1) * spacing, height = (knots.height - 1) * spacing,
             count = width * height;
   std::vector<float> tones(count), seen(count);
+  const float step = 1.f / spacing;
+  const Vec* middle = knots.row(knots.height / 2) + knots.width / 2;
+  const bool large = (middle[0] - middle[-1]).length() > 4 * spacing;  // Read at two points, against noise.
+  Places places[2];
+  float second[Places::kMost];
   for (int y = 0; y < height; ++y) {
     const Vec *upper = knots.row(y / spacing), *lower = knots.row(y / spacing + 1);
-    const float step = 1.f / spacing, v = (y % spacing + 0.5f) * step;
+    const float v = (y % spacing + 0.5f) * step;
     for (int cell = 0; cell < knots.width - 1; ++cell) {
       const Vec left_side = lower[cell] - upper[cell], right_side = lower[cell + 1] - upper[cell + 1];
       const Vec left = upper[cell] + left_side * v, across = (upper[cell + 1] + right_side * v - left) * step;
-      // Large modules are read at two points, against noise.
-      const bool large = across.length() > 4;
-      const Vec aside = (across + left_side * step) * 0.13f;
-      for (int u = 0; u < spacing; ++u) {
+      const Vec aside = (across + left_side * step) * (large ? 0.13f : 0);
+      for (int u = 0, x = cell * spacing; u < spacing; ++u, ++x) {
         const Vec centre = left + across * (u + 0.5f);
-        const int i = y * width + cell * spacing + u;
-        seen[i] = centre.x >= 0 && centre.y >= 0 && centre.x <= frame.width && centre.y <= frame.height;
-        tones[i] = large ? 0.5f * (tone_at(frame, centre + aside) + tone_at(frame, centre - aside))
-                         : tone_at(frame, centre);
+        seen[y * width + x] =
+            (centre.x >= 0) & (centre.y >= 0) & (centre.x <= frame.width) & (centre.y <= frame.height);
+        places[0].x[x] = centre.x + aside.x, places[0].y[x] = centre.y + aside.y;
+        places[1].x[x] = centre.x - aside.x, places[1].y[x] = centre.y - aside.y;
       }
     }
+    float* row = &tones[y * width];
+    places[0].count = places[1].count = width;
+    sample_places(frame, places[0], false, row);
+    if (!large) continue;
+    sample_places(frame, places[1], false, second);
+    for (int x = 0; x < width; ++x) row[x] = 0.5f * (row[x] + second[x]);
   }
 
   // The threshold is the tone halfway up the steps nearby, which a run of like modules does not shift.

@@ -26,6 +26,12 @@ namespace edge {
 
 using std::int16_t, std::int32_t, std::int64_t, std::uint16_t, std::uint32_t, std::uint8_t;
 
+// Four numbers in one register, where the four are not a loop's steps.
+using Four = float __attribute__((vector_size(16)));
+constexpr Four four(float value) { return Four{value, value, value, value}; }
+inline Four lesser(Four a, Four b) { return a < b ? a : b; }
+inline Four greater(Four a, Four b) { return a > b ? a : b; }
+
 // Calls work(index) for each index below `count`, in any order.
 template <typename Work>
 void for_tasks(int count, int threads, Work work) {

@@ -15,9 +15,10 @@ constexpr int kMaxReach = 180;     // Modules from the start; the largest symbol
 constexpr int kMaxGap = 8;         // Modules without edges that the lattice crosses.
 constexpr int kSpareKnots = 1200;  // Beyond the outline, so that a tiled floor does not take for ever.
 constexpr int kTrialKnots = 16;
-constexpr float kMaxSurprise =
-    0.18f;                     // Their mean distance from where expected: 0.07 in codes, 0.22 elsewhere.
+// Their mean distance from where expected is 0.07 in codes, and 0.22 elsewhere.
+constexpr float kMaxSurprise = 0.18f;
 constexpr int kMaxRadius = 4;  // Of a fit, in knots.
+static_assert(2 * kMaxReach <= Places::kMost);
 
 // The energy of rising and of falling edges at each quarter of a module, across and down.
 struct Edges {
@@ -65,12 +66,22 @@ struct Coordinate {
 };
 
 struct Knot {
+  Four say;  // Its weight in the fit of each coordinate, and those times the coordinates; 0 until measured.
   std::array<Coordinate, 2> at;
   float weight[2];  // The squared coherence of the edges that fix each coordinate.
   int gap;          // Modules from the nearest clear edges.
   int stray;        // Modules from the nearest edges that run both ways and lie where expected.
   bool placed;
 };
+
+float size_of(std::complex<float> value) { return std::sqrt(std::norm(value)); }
+
+// The angle in whole turns, to within 0.001. Unlike std::arg, this gives the same bits everywhere.
+float turns_of(std::complex<float> value) {
+  const float y = std::abs(value.imag()), x = std::abs(value.real()), ratio = (y - x) / (y + x + 1e-20f);
+  const float acute = 0.125f + ratio * (0.1562f - 0.0312f * ratio * ratio);
+  return std::copysign(value.real() < 0 ? 0.5f - acute : acute, value.imag());
+}
 
 class Tracker {
  public:
@@ -93,12 +104,16 @@ class Tracker {
     width_ = first_x_ + knots(high[0]) + 1, height_ = first_y_ + knots(high[1]) + 1;
     thread_local Scratch<Knot> scratch;
     knots_ = scratch.get(width_ * height_);
-    std::fill_n(knots_, width_ * height_, Knot{});
     radius_ = std::clamp(int(2 * rules.stiffness / rules.spacing + 0.5f), 2, kMaxRadius);
     for (int i = 0; i <= radius_; ++i) {
       const float distance = i * rules.spacing / rules.stiffness;
       nearness_[i] = std::exp(-0.5f * distance * distance);
     }
+  }
+
+  // The next tracker finds every knot blank. Few are used, so this beats clearing them all.
+  ~Tracker() {
+    for (const int index : order_) knots_[index] = Knot{};
   }
 
   // Places the clearest neighbourhoods first, so that damage is surrounded rather than crossed.
@@ -125,10 +140,10 @@ class Tracker {
       const int x = index % width_, y = index / width_;
       Knot& knot = knots_[index];
       if (knot.placed) continue;
+      order_.push_back(index);
       extend(parent, index);
       const float surprise = measure(knot, index != first);
       knot.placed = true;
-      order_.push_back(index);
       surprises += surprise;
       if (order_.size() == kTrialKnots && surprises > kTrialKnots * kMaxSurprise) return false;
 
@@ -142,7 +157,7 @@ class Tracker {
       } else if (knot.gap > 0 || knot.stray > (expected ? max_stray : rules_.spacing) || --allowance < 0) {
         continue;
       }
-      const float distance = rules_.spacing * std::hypot(float(x - first_x_), float(y - first_y_));
+      const float distance = rules_.spacing * Vec{float(x - first_x_), float(y - first_y_)}.length();
       for (const auto& [dx, dy] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
         if (x + dx < 0 || x + dx >= width_ || y + dy < 0 || y + dy >= height_) continue;
         const int next = index + dy * width_ + dx;
@@ -223,28 +238,30 @@ class Tracker {
   // The planes through the placed knots nearby, whose slopes lean towards those that the knot has.
   std::array<Coordinate, 2> fit(int index) const {
     const int x = index % width_, y = index / width_;
-    const Knot& knot = knots_[index];
-    std::array<Coordinate, 2> fitted;
-    const float typical = typical_weight(), floor = 0.01f * typical, spacing = rules_.spacing;
-    for (int axis : {0, 1}) {
-      const Coordinate guess = knot.at[axis];
-      const float ridge = 0.6f * typical;
-      float w = 1e-3f * floor, wx = 0, wy = 0, wxx = ridge, wxy = 0, wyy = ridge, r = 0, rx = 0, ry = 0;
-      for (int j = std::max(-radius_, -y); j <= std::min(radius_, height_ - 1 - y); ++j) {
-        float row_w = 0, row_wx = 0, row_r = 0;
-        const float dy = j * spacing, base = guess.value + dy * guess.down;
-        for (int i = std::max(-radius_, -x); i <= std::min(radius_, width_ - 1 - x); ++i) {
-          const Knot& other = knots_[index + j * width_ + i];
-          if (!other.placed) continue;
-          const float dx = i * spacing,
-                      weight = (other.weight[axis] + floor) * nearness_[std::abs(i)] * nearness_[std::abs(j)];
-          const float residual = weight * (other.at[axis].value - base - dx * guess.across);
-          row_w += weight, row_wx += weight * dx, wxx += weight * dx * dx, row_r += residual,
-              rx += residual * dx;
-        }
-        w += row_w, wx += row_wx, wy += row_w * dy, wxy += row_wx * dy, wyy += row_w * dy * dy;
-        r += row_r, ry += row_r * dy;
+    const float spacing = rules_.spacing, typical = typical_weight(), ridge = 0.6f * typical;
+    Four all{}, by_x{}, by_y{}, by_xx{}, by_xy{}, by_yy{};
+    for (int j = std::max(-radius_, -y); j <= std::min(radius_, height_ - 1 - y); ++j) {
+      Four row{}, row_x{}, row_xx{};
+      for (int i = std::max(-radius_, -x); i <= std::min(radius_, width_ - 1 - x); ++i) {
+        const float dx = i * spacing;
+        const Four say = knots_[index + j * width_ + i].say * nearness_[std::abs(i)];
+        row += say, row_x += say * dx, row_xx += say * dx * dx;
       }
+      const float near = nearness_[std::abs(j)], dy = j * spacing;
+      all += row * near, by_x += row_x * near, by_xx += row_xx * near;
+      by_y += row * (near * dy), by_xy += row_x * (near * dy), by_yy += row * (near * dy * dy);
+    }
+    std::array<Coordinate, 2> fitted;
+    for (int axis : {0, 1}) {
+      const Coordinate guess = knots_[index].at[axis];
+      const auto residual = [&](Four sum, Four sum_x, Four sum_y) {
+        return sum[axis + 2] - guess.value * sum[axis] - guess.across * sum_x[axis] -
+               guess.down * sum_y[axis];
+      };
+      const float w = all[axis] + 1e-5f * typical, wx = by_x[axis], wy = by_y[axis];
+      float wxx = by_xx[axis] + ridge, wxy = by_xy[axis], wyy = by_yy[axis] + ridge;
+      const float r = residual(all, by_x, by_y);
+      float rx = residual(by_x, by_xx, by_xy), ry = residual(by_y, by_xy, by_yy);
       wxx -= wx * wx / w, wxy -= wx * wy / w, wyy -= wy * wy / w, rx -= r * wx / w, ry -= r * wy / w;
       const float determinant = wxx * wyy - wxy * wxy;
       const float across = (rx * wyy - ry * wxy) / determinant, down = (ry * wxx - rx * wxy) / determinant;
@@ -283,12 +300,12 @@ class Tracker {
           waves[axis][0] * std::conj(waves[axis][1]) / (totals[axis] * totals[axis] + energy_ * energy_ + 1);
     }
     // Spread ink moves rising and falling edges apart by the same amount everywhere.
-    const std::complex<float> half = spread_ + std::abs(spread_) + 1e-9f, unspread = half / std::abs(half);
+    const std::complex<float> half = spread_ + size_of(spread_) + 1e-9f, unspread = half / size_of(half);
 
     float offsets[2], surprise = 0;
     for (int axis : {0, 1}) {
       const std::complex<float> wave = waves[axis][0] * std::conj(unspread) + waves[axis][1] * unspread;
-      const float total = totals[axis] + 0.03f * energy_ + 1, offset = std::arg(wave) / (2 * kPi);
+      const float total = totals[axis] + 0.03f * energy_ + 1, offset = turns_of(wave);
       float weight = std::norm(wave) / (total * total);
       weights_ += weight, weight_squares_ += weight * weight;
       offsets[axis] = offset;
@@ -301,6 +318,9 @@ class Tracker {
       knot.weight[axis] = weight;
     }
     for (Coordinate& each : knot.at) each.value += offsets[0] * each.across + offsets[1] * each.down;
+    const float first = knot.weight[0] + 0.01f * typical_weight(),
+                second = knot.weight[1] + 0.01f * typical_weight();
+    knot.say = Four{first, second, first * knot.at[0].value, second * knot.at[1].value};
     return surprise;
   }
 

@@ -28,19 +28,17 @@ struct Axes {
 
 constexpr float kPi = 3.14159265f;
 
-// Bilinear, with the frame's border repeated beyond it.
-inline float tone_at(Gray frame, Vec point) {
-  // In this order a NaN becomes 0.
-  const float x = std::min(frame.width - 1.f, std::max(0.f, point.x - 0.5f));
-  const float y = std::min(frame.height - 1.f, std::max(0.f, point.y - 0.5f));
-  const int left = int(x), top = int(y), right = std::min(left + 1, frame.width - 1);
-  const uint8_t *upper = frame.row(top), *lower = frame.clamped_row(top + 1);
-  const float above = upper[left] + (x - left) * (upper[right] - upper[left]);
-  const float below = lower[left] + (x - left) * (lower[right] - lower[left]);
-  return above + (y - top) * (below - above);
-}
+struct Places {
+  static constexpr int kMost = 400;
+  alignas(32) float x[kMost], y[kMost];
+  int count;
+};
 
-// Tones at axes.at(column, row). The patch is at most 320 wide, with no gap between its rows.
+// Bilinear, with the frame's border repeated beyond it; `inside` promises that no place is near that. The
+// places are spent.
+void sample_places(Gray frame, Places& places, bool inside, float* tones);
+
+// Tones at axes.at(column, row). The patch is at most Places::kMost wide, with no gap between its rows.
 void sample_patch(Gray frame, const Axes& axes, Plane<float> patch);
 
 }  // namespace edge

@@ -4,13 +4,14 @@
 #include <cmath>
 #include <complex>
 
+#include "kernel.h"
 #include "rivals.h"
 
 namespace edge {
 namespace {
 
 using Vector = std::complex<float>;
-using Distances = std::array<float, 4>;  // to the side ahead, and on clockwise
+using Distances = Four;  // to the side ahead, and on clockwise
 
 constexpr int kCell = 16;
 constexpr float kNearest = 16, kUsual = 56;  // as in tools/training/tiny_targets.py
@@ -28,10 +29,14 @@ Vector half_turn(Vector a) {
   return length(between) > 1e-6f ? between / length(between) : Vector(0, 1);
 }
 
-float exponential(float x) {
+template <typename Number>
+Number exponential(Number x) {
   x = 1 + x / 16 + x * x / 512;
   return x *= x, x *= x, x *= x, x * x;
 }
+
+Distances around(float ahead, float right) { return Distances{ahead, right, -ahead, -right}; }
+Distances next_sides(Distances d) { return Distances{d[1], d[2], d[3], d[0]}; }
 
 struct Cell {
   Vector centre, turn2, turn4, shift, stretch;
@@ -39,11 +44,10 @@ struct Cell {
   bool taken;
 
   Distances distances(Vector ahead) const {
-    const float forward = dot(shift, ahead), right = dot(shift, quarter_turn(ahead));
     const float longer = dot(stretch, square(ahead));
-    Distances result{longer + forward, right - longer, longer - forward, -right - longer};
-    for (float& each : result) each = kUsual * exponential(std::clamp(size + each, -2.f, 1.5f)) - kNearest;
-    return result;
+    const Distances logarithms = size + Distances{longer, -longer, longer, -longer} +
+                                 around(dot(shift, ahead), dot(shift, quarter_turn(ahead)));
+    return kUsual * exponential(lesser(greater(logarithms, four(-2)), four(1.5f))) - kNearest;
   }
 };
 
@@ -53,13 +57,11 @@ struct Shape {
   Distances offset, slope;
 
   Distances outward(Vector point) const {
-    const float x = dot(point - origin, ahead), y = dot(point - origin, quarter_turn(ahead));
-    return {x, y, -x, -y};
+    return around(dot(point - origin, ahead), dot(point - origin, quarter_turn(ahead)));
   }
   Distances distances(Vector point) const {
-    Distances position = outward(point), result;
-    for (int k = 0; k < 4; ++k) result[k] = offset[k] + slope[k] * position[(k + 1) % 4] - position[k];
-    return result;
+    const Distances position = outward(point);
+    return offset + slope * next_sides(position) - position;
   }
   std::array<Vector, 4> corners() const {
     std::array<Vector, 4> result;
@@ -73,27 +75,25 @@ struct Shape {
   }
 };
 
-struct LineFit {
-  double weight = 0, t = 0, tt = 0, v = 0, tv = 0;
+// A line for each side.
+struct LineFits {
+  Four weight{}, t{}, tt{}, v{}, tv{};
 
-  void add(double w, double along, double value) {
+  void add(Four w, Four along, Four value) {
     weight += w, t += w * along, tt += w * along * along, v += w * value, tv += w * along * value;
   }
-  // Votes that span less than about sqrt(stiffness) pixels cannot tilt the line.
-  float slope(double stiffness) const {
-    return float(std::clamp((tv - t * v / weight) / (tt - t * t / weight + stiffness * weight), -0.6, 0.6));
+  // Votes that span less than about sqrt(stiffness) pixels cannot tilt a line.
+  Four slopes(Four stiffness) const {
+    const Four spread = greater(tt - t * t / weight, four(0)) + stiffness * weight;
+    return lesser(greater((tv - t * v / weight) / spread, four(-0.6f)), four(0.6f));
   }
-  float offset(double slope) const { return float((v - slope * t) / weight); }
+  Four offsets(Four slopes) const { return (v - slopes * t) / weight; }
 };
 
 // Whether two opinions of a code's extent around one cell overlap, in both directions.
-bool agree(const Distances& a, const Distances& b) {
-  for (int k = 0; k < 2; ++k) {
-    const auto seen = [](float distance) { return std::min(distance, kSight); };
-    const float shared = seen(std::min(a[k], b[k])) + seen(std::min(a[k + 2], b[k + 2]));
-    if (shared < 0.38f * (seen(std::max(a[k], b[k])) + seen(std::max(a[k + 2], b[k + 2])))) return false;
-  }
-  return true;
+bool agree(Distances a, Distances b) {
+  const Four spare = lesser(lesser(a, b), four(kSight)) - 0.38f * lesser(greater(a, b), four(kSight));
+  return (spare[0] + spare[2] >= 0) & (spare[1] + spare[3] >= 0);
 }
 
 class Count {
@@ -120,12 +120,25 @@ class Count {
   }
 
   void add_candidates(int pass, double min_score, std::vector<Candidate>& candidates) {
-    std::vector<Cell*> seeds;
-    for (Cell& cell : cells_) seeds.push_back(&cell);
     const auto merit = [](const Cell* cell) { return cell->belief + 0.1f * cell->size; };  // sure and central
-    std::stable_sort(seeds.begin(), seeds.end(), [&](auto a, auto b) { return merit(a) > merit(b); });
-    for (Cell* seed : seeds) {
-      if (seed->taken || seed->belief < min_score) continue;
+    std::vector<std::pair<float, Cell*>> seeds;
+    for (Cell& cell : cells_) {
+      if (cell.belief >= min_score) seeds.emplace_back(merit(&cell), &cell);
+    }
+    // A heap, since the first few seeds take most of the others.
+    std::make_heap(seeds.begin(), seeds.end());
+    for (std::size_t skipped = 0; !seeds.empty();) {
+      std::pop_heap(seeds.begin(), seeds.end());
+      Cell* seed = seeds.back().second;
+      seeds.pop_back();
+      if (seed->taken) {
+        if (16 * ++skipped < seeds.size()) continue;
+        const auto is_taken = [](const auto& each) { return each.second->taken; };
+        seeds.erase(std::remove_if(seeds.begin(), seeds.end(), is_taken), seeds.end());
+        std::make_heap(seeds.begin(), seeds.end());
+        skipped = 0;
+        continue;
+      }
       const Candidate candidate = gather(*seed, pass);
       if (candidate.region.score >= min_score) candidates.push_back(candidate);
     }
@@ -142,7 +155,7 @@ class Count {
       enlist(shape);
       if (members_.empty()) members_ = {&seed};
       shape = fit(shape);
-      if (members_.size() <= before && (round > 0 || before == 1)) break;
+      if (members_.size() <= before + before / 50 && (round > 0 || before == 1)) break;
     }
     seed.taken = true;
     for (Cell* cell : members_) cell->taken = true;
@@ -180,7 +193,7 @@ class Count {
         Cell& cell = cells_[index];
         if (barred_ && cell.barred > 0 && dot(cell.turn2, turn2) < 0.5f * length(cell.turn2)) continue;
         const Distances expected = shape.distances(cell.centre);
-        if (*std::min_element(expected.begin(), expected.end()) < -1.2f * kCell) continue;
+        if (std::min({expected[0], expected[1], expected[2], expected[3]}) < -1.2f * kCell) continue;
         if (agree(expected, cell.distances(shape.ahead))) members_.push_back(&cell);
       }
     }
@@ -190,19 +203,16 @@ class Count {
     Shape shape{last.origin, heading(), {}, {}};
     int turns = 0;  // from the last shape's first side to this one's
     for (Vector a = last.ahead; turns < 3 && dot(a, shape.ahead) < 0.7f; a = quarter_turn(a)) ++turns;
-    std::array<LineFit, 4> lines;
+    LineFits lines;
     for (const Cell* cell : members_) {
-      const Distances voted = cell->distances(shape.ahead), expected = last.distances(cell->centre);
-      const Distances position = shape.outward(cell->centre);
-      for (int k = 0; k < 4; ++k) {
-        const float doubt = (voted[k] + 24) * (voted[k] + 24) * (std::abs(expected[(k + turns) % 4]) + 24);
-        lines[k].add(cell->belief * cell->belief / doubt, position[(k + 1) % 4], position[k] + voted[k]);
-      }
+      const Distances voted = cell->distances(shape.ahead), position = shape.outward(cell->centre);
+      Distances expected = last.distances(cell->centre);
+      for (int turn = 0; turn < turns; ++turn) expected = next_sides(expected);
+      const Four doubt = (voted + 24) * (voted + 24) * (greater(expected, -expected) + 24);
+      lines.add(cell->belief * cell->belief / doubt, next_sides(position), position + voted);
     }
-    for (int k = 0; k < 4; ++k) {
-      shape.slope[k] = lines[k].slope(barred_ && k % 2 == 0 ? 800 : 80);
-      shape.offset[k] = lines[k].offset(shape.slope[k]);
-    }
+    shape.slope = lines.slopes(barred_ ? Four{800, 80, 800, 80} : four(80));
+    shape.offset = lines.offsets(shape.slope);
     return shape;
   }
 

@@ -18,6 +18,11 @@ def as_corners(points: ArrayLike) -> Corners:
     return a, b, c, d
 
 
+def corners_of(a: complex, b: complex, c: complex, d: complex) -> Corners:
+    """From points given as x + iy."""
+    return (a.real, a.imag), (b.real, b.imag), (c.real, c.imag), (d.real, d.imag)
+
+
 @dataclass(frozen=True, slots=True)
 class Region:
     """A place that may hold a code. On a linear one, the first side runs across the bars."""

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from edge.frames import Gray
-from edge.results import Read, as_corners
+from edge.results import Corners, Read, as_corners
 
 Threshold = Literal["local", "global", "fixed"]
 """How gray becomes black and white. `fixed` cuts at 127, for samples that are already clean."""
@@ -19,8 +19,8 @@ class Decoded:
     bytes: bytes
     format: str
     symbology_id: str
-    corners: NDArray[Any]
-    """4×2, in the sample's pixels, from the symbol's own top left."""
+    corners: Corners
+    """In the sample's pixels, from the symbol's own top left."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """What zxing-cpp adds, such as `Version` and `UEC` (the share of error correction left unused)."""
 

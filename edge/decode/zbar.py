@@ -9,6 +9,7 @@ import numpy as np
 from edge.decode.interface import Decoded, Threshold
 from edge.errors import EdgeError
 from edge.frames import Gray
+from edge.results import as_corners
 
 # Our name: pyzbar's, and the AIM identifier. pyzbar does not pass on whether a Code 128 is GS1.
 _SYMBOLOGIES = {
@@ -84,7 +85,7 @@ class ZbarDecoder:
             text = found.data.decode()
         except UnicodeDecodeError:
             text = found.data.decode("latin-1")  # The symbologies' default character set.
-        return Decoded(text, found.data, name, _SYMBOLOGIES.get(name, ("", ""))[1], corners)
+        return Decoded(text, found.data, name, _SYMBOLOGIES.get(name, ("", ""))[1], as_corners(corners))
 
 
 create = ZbarDecoder

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import zxingcpp
 
 from edge.decode.interface import Decoded, Threshold
@@ -66,8 +65,8 @@ class ZxingDecoder:
         if name.startswith("UPC"):
             content = text.encode()
         box = barcode.position
-        points = box.top_left, box.top_right, box.bottom_right, box.bottom_left
-        corners = np.array([(point.x, point.y) for point in points], np.float32)
+        a, b, c, d = box.top_left, box.top_right, box.bottom_right, box.bottom_left
+        corners = (a.x, a.y), (b.x, b.y), (c.x, c.y), (d.x, d.y)
         return Decoded(text, content, name, barcode.symbology_identifier, corners, extra)
 
 

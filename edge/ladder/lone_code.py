@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
+from edge.ladder.job import LIKELY_SCORE
 from edge.results import Region, as_corners
 
 _SIDE = 160
@@ -34,7 +35,11 @@ def lone_code_regions(frame: Gray) -> list[Region]:
     if np.linalg.norm(outline[1] - outline[0]) < np.linalg.norm(outline[2] - outline[1]):
         outline = np.roll(outline, 1, 0)
     wide, tall = as_corners(outline), as_corners(np.roll(outline, 1, 0))
-    return [Region(wide, "linear", 0.5), Region(tall, "linear", 0.5), Region(wide, "matrix", 0.5)]
+    return [
+        Region(wide, "linear", LIKELY_SCORE),
+        Region(tall, "linear", LIKELY_SCORE),
+        Region(wide, "matrix", LIKELY_SCORE),
+    ]
 
 
 def _is_drawn(glance: Gray, darkest: float, lightest: float) -> bool:

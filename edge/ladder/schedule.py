@@ -10,7 +10,7 @@ from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.ladder import linear, matrix
 from edge.ladder.found import Found, Outline
-from edge.ladder.job import Climb, Job, Steps
+from edge.ladder.job import DOUBTFUL_SCORE, LIKELY_SCORE, Climb, Job, Steps
 from edge.ladder.linear.pose import Pose, joined_halves
 from edge.ladder.linear.rows import neighbours
 from edge.results import Kind, Read, Region
@@ -21,10 +21,8 @@ _CLIMBING_AT_ONCE = 32  # Each holds its samples in memory.
 _MOST_FAILURES = 8
 """Regions that may climb in vain, and as many more as there are reads. This bounds a frame's work."""
 _CROWD = 6
-_LIKELY_SCORE = 0.5
 _MOST_DOUBTS = 3
 _LEAST_DOUBT = 0.45
-_DOUBTFUL_SCORE = 0.3  # Earns only the cheap rungs.
 _DOUBTFUL_STEPS: dict[Kind, int] = {"linear": 6, "matrix": 3}
 
 
@@ -79,19 +77,19 @@ class Schedule:
 
     def _enter_doubt(self, doubt: Region, owner: int) -> None:
         if len(self._found) >= _CROWD:  # Among many codes, it is most likely one more.
-            self._enter(replace(doubt, score=_LIKELY_SCORE), owner)
+            self._enter(replace(doubt, score=LIKELY_SCORE), owner)
         elif doubt.score >= _LEAST_DOUBT:
-            self._enter(replace(doubt, score=_DOUBTFUL_SCORE), owner, _DOUBTFUL_STEPS[doubt.kind])
+            self._enter(replace(doubt, score=DOUBTFUL_SCORE), owner, _DOUBTFUL_STEPS[doubt.kind])
 
     def _enter_as_other_kind(self, region: Region, owner: int) -> None:
         """An oblong matrix code can pass for a linear one, and a stack of linear ones for a matrix."""
         a, b, c, d = region.corners
         if region.kind == "linear":
-            self._enter(Region(region.corners, "matrix", _DOUBTFUL_SCORE), owner, most_steps=1)
+            self._enter(Region(region.corners, "matrix", DOUBTFUL_SCORE), owner, most_steps=1)
         else:
             for corners in (a, b, c, d), (b, c, d, a):
                 if Pose.of(corners).faces_bars(self._frame):
-                    self._enter(Region(corners, "linear", _DOUBTFUL_SCORE), owner)
+                    self._enter(Region(corners, "linear", DOUBTFUL_SCORE), owner)
 
     def _run(self) -> None:
         waiting: deque[_Climber] = deque()

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.results import Corners
+from edge.results import Corners, corners_of
 
 SIZE = 224, 160
 _FILLED = 176, 104  # by the region
@@ -43,5 +43,4 @@ class Window:
         return cv2.warpAffine(picture, matrix, SIZE, flags=flags, borderValue=(160,))
 
     def to_frame(self, corners: Corners) -> Corners:
-        a, b, c, d = (self.origin + complex(*corner) * self.step for corner in corners)
-        return (a.real, a.imag), (b.real, b.imag), (c.real, c.imag), (d.real, d.imag)
+        return corners_of(*(self.origin + complex(*corner) * self.step for corner in corners))

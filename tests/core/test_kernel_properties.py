@@ -126,10 +126,74 @@ def test_find_regions(frame, maps, scale, limit, threads):
     assert_ranked(regions, limit)
 
 
+def some_columns(plane, start, stop):
+    first = int(min(start, stop) * (plane.shape[1] - 1))
+    return first, max(first + 1, int(max(start, stop) * plane.shape[1]))
+
+
+def slopes_of(tones):
+    return cv2.Sobel(np.float32(tones), -1, 1, 0, ksize=1)
+
+
 @seeded
-@given(planes(), st.floats(0, 300))
-def test_bar_edges(frame, swing):
-    edges = core.bar_edges(frame[0].astype(np.float32), swing)
+@given(planes(), st.booleans(), shares, shares)
+def test_band_profile(band, inverted, start, stop):
+    first, end = some_columns(band, start, stop)
+    profile, means = core.band_profile(band, inverted, first, end), (~band if inverted else band).mean(0)
+    assert profile[first:end] == pytest.approx(means[first:end], abs=1e-3)
+    assert (profile[:first] >= profile[first]).all() and (profile[end:] >= profile[end - 1]).all()
+
+
+@seeded
+@given(planes())
+def test_row_slopes(tones):
+    thirds, energy, likeness = core.row_slopes(tones)
+    slopes = slopes_of(tones)
+    assert same(np.sum(thirds, 0), np.abs(slopes).sum(1))
+    assert energy == pytest.approx(np.square(slopes).sum(1), rel=1e-4)
+    pairs = np.add(energy[1:], energy[:-1]) + 1e-6
+    assert likeness == pytest.approx(2 * (slopes[1:] * slopes[:-1]).sum(1) / pairs, abs=1e-4)
+
+
+@seeded
+@given(planes(), shares, shares)
+def test_column_slopes(plane, start, stop):
+    first, end = some_columns(plane, start, stop)
+    strength, likeness = core.column_slopes(plane.repeat(6, 0), first, end)
+    assert (strength >= 0).all() and -1 <= likeness <= 1.001
+    strength, _ = core.column_slopes(plane[:1].repeat(12, 0), first, end)
+    assert strength == pytest.approx(np.abs(slopes_of(plane[:1]))[0] / 2, abs=1e-2)
+
+
+@seeded
+@given(planes(), st.floats(-0.5, 0.5))
+def test_measure_drift(plane, step):
+    assert np.isfinite(core.measure_drift(plane.repeat(12, 0), 0.3)).all()
+    y, x = np.indices((12, 200))
+    bars = np.uint8(128 + 100 * np.sin((x - step * y) / 3))
+    assert core.measure_drift(bars, 1 / 12) == pytest.approx((step, 0), abs=0.03)
+
+
+@seeded
+@given(planes(40), st.booleans(), st.booleans())
+def test_print_modules(plane, inverted, swapped):
+    ink = plane.astype(np.float32) - 127.5
+    ink = (ink.T if swapped else ink)[::-1]
+    margin, scale = core.PAGE_MARGIN, core.PAGE_SCALE
+    pattern = np.full(ink.shape, core.UNFIXED, np.uint8)
+    pattern[0] = 0
+    sharpened = cv2.filter2D(ink.copy(), -1, np.array([(0, -0.125, 0), (-0.125, 1, -0.125), (0, -0.125, 0)]))
+    for sharpening, fixed, seen in (0, None, ink), (0.125, pattern, sharpened):
+        modules = ((seen > 0) == inverted) * 255
+        modules[0] *= fixed is None
+        page = np.pad(modules, margin, constant_values=255).repeat(scale, 0).repeat(scale, 1)
+        assert same(core.print_modules(ink, inverted, sharpening, fixed), page)
+
+
+@seeded
+@given(planes(), shares, shares)
+def test_bar_edges(frame, start, stop):
+    edges = core.bar_edges(frame[0].astype(np.float32), *some_columns(frame, start, stop))
     assert (np.diff(edges) >= 0).all() and ((edges >= 0) & (edges <= frame.shape[1])).all()
 
 
@@ -142,12 +206,12 @@ def test_draw_bar_row(widths):
 
 @seeded
 @given(planes(), seeds)
-def test_bar_leans(frame, seed):
+def test_measure_lean(frame, seed):
     first, second, third, _ = (
         complex(*corner) for corner in some_outline(frame, np.random.default_rng(seed))
     )
-    leans = core.bar_leans(frame, (first + third) / 2, second - first, third - second)
-    assert np.isfinite(leans).all() and (leans[..., 1] >= 0).all()
+    lean, fan, facing = core.measure_lean(frame, (first + third) / 2, second - first, third - second)
+    assert np.isfinite([lean, fan]).all() and 0 <= facing <= 1.001
 
 
 def some_outline(frame, rng):
@@ -182,12 +246,14 @@ def test_fit_lattice(frame, seed, spacing, stiffness, passes):
     steps = np.eye(2) * rng.choice([0, 1, 3, 7]) + rng.normal(size=(2, 2)) * rng.choice([0, 0.3, 5])
     lattice = core.fit_lattice(frame, [outline.mean(0), *steps], outline, spacing, stiffness, passes)
     assert lattice is None or all(np.isfinite(part).all() for part in lattice)
+    again = core.fit_lattice(frame, [outline.mean(0), *steps], outline, spacing, stiffness, passes)
+    assert all(map(same, lattice or (), again or ())) and bool(lattice) == bool(again)
 
 
 @seeded
-@given(planes(70), st.lists(st.tuples(st.integers(1, 60), st.integers(1, 60)), max_size=6))
+@given(planes(70), st.lists(st.tuples(st.integers(1, 60), st.integers(1, 60)), min_size=1, max_size=6))
 def test_find_symbols(plane, sizes):
-    places = core.find_symbols(plane.astype(np.float32) / 127.5 - 1, sizes)
+    places = core.find_symbols(plane.astype(np.float32) / 127.5 - 1, np.uint8(sizes))
     assert all(0 <= x < plane.shape[1] and 0 <= y < plane.shape[0] for _, _, x, y, *_ in places)
 
 

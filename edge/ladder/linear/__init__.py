@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from edge.frames import Gray
-from edge.ladder.job import Job, Steps
-from edge.ladder.linear.bands import plain_edges, plain_sightings
-from edge.ladder.linear.extent import bar_strength, fitted_length, is_inverted
+from edge.ladder.job import LIKELY_SCORE, Job, Steps
+from edge.ladder.linear.bands import plain_sightings
+from edge.ladder.linear.extent import fitted_length, is_inverted
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.restored import restore_bands
 from edge.ladder.linear.stacked import read_stacked
@@ -14,7 +14,6 @@ from edge.ladder.linear.strip import NARROW, WIDE, Strip
 from edge.ladder.linear.votes import Ballot
 from edge.results import Region
 
-_LIKELY_SCORE = 0.4
 _MOST_EDGES_IN_NARROW = 130
 _MOST_EXTENSIONS = 3
 _FINE_ROWS = 48
@@ -34,7 +33,7 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
     if not is_open:
         return
 
-    likely = region.score >= _LIKELY_SCORE
+    likely = region.score >= LIKELY_SCORE
     for attempt, fitted in enumerate(_fitted_strips(strip, located, likely)):
         ballot = Ballot(fitted)
         for reads in _climb_strip(fitted, ballot, job, thorough=likely and attempt == 0):
@@ -46,7 +45,7 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
 
 
 def _edge_count(strip: Strip) -> int:
-    return max(len(plain_edges(strip.profile(rows), strip.code_columns)) for rows in strip.bands(6)[:3])
+    return max(len(strip.edges(strip.profile(rows))) for rows in strip.bands(6)[:3])
 
 
 def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]:
@@ -54,7 +53,7 @@ def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]
 
     Noise and blur hide bars, so a likely region needs to show less of them than a doubtful one.
     """
-    strength, likeness = bar_strength(strip)
+    strength, likeness = strip.column_slopes()
     if likeness < (0.55 if likely else 0.93):
         return
     given = strip.straightened()
@@ -62,7 +61,7 @@ def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]
     for _ in range(_MOST_EXTENSIONS):
         if open_ended:
             strip = Strip(strip.frame, fitted)
-            fitted, open_ended = fitted_length(strip, strip.straightened(), bar_strength(strip)[0])
+            fitted, open_ended = fitted_length(strip, strip.straightened(), strip.column_slopes()[0])
     edges = _edge_count(strip)
     if edges < (16 if likely else 30):
         return

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import cv2
-
 from edge.decode import Decoded, Decoder
 from edge.formats import FORMATS
-from edge.ladder.linear.checks import OPEN_ENDED, is_whole, misfit, module_width
+from edge.ladder.linear.checks import OPEN_ENDED, fits, is_whole, module_width
 from edge.ladder.linear.strip import Array, Rows, Strip
 from edge.native import core
 
@@ -28,16 +26,9 @@ class Sighting:
     module: float
 
 
-def plain_edges(profile: Array, code_columns: slice) -> Array:
-    darkest, lightest, _, _ = cv2.minMaxLoc(profile[code_columns])
-    return core.bar_edges(profile, 0.1 * (lightest - darkest) + 1)
-
-
 def plain_sightings(strip: Strip, decoder: Decoder, inverted: bool, rows: Rows) -> list[Sighting]:
     profile = strip.profile(rows, inverted)
-    return sightings(
-        strip, rows, profile, plain_edges(profile, strip.code_columns), decoder, _MOST_PLAIN_MISFIT
-    )
+    return sightings(strip, rows, profile, strip.edges(profile), decoder, _MOST_PLAIN_MISFIT)
 
 
 def sightings(
@@ -52,7 +43,7 @@ def sightings(
     found = []
     for decoded in values:
         own = edges[_own_edges(decoded, places)]
-        if len(own) < _LEAST_EDGES // 2 or misfit(decoded, own) > most_misfit:
+        if len(own) < _LEAST_EDGES // 2 or not fits(decoded, own, most_misfit):
             continue
         if decoded.format not in OPEN_ENDED or is_whole(strip, rows, profile, own):
             found.append(
@@ -62,7 +53,7 @@ def sightings(
 
 
 def _own_edges(decoded: Decoded, places: Array) -> slice:
-    ends = decoded.corners[:, 0].tolist()
+    ends = [x for x, _ in decoded.corners]
     first, last = places.searchsorted((min(ends) - 2, max(ends) - 2)).tolist()
     first, end = first + first % 2, last + 2 - last % 2
     # zbar leaves an outer bar out of some symbols' positions.

@@ -37,25 +37,20 @@ def is_whole(strip: Strip, rows: Rows, profile: Array, edges: Array) -> bool:
     return True
 
 
-def misfit(decoded: Decoded, edges: Array) -> float:
-    """The worst difference, in modules, between an element as seen and as the value would be printed.
+def fits(decoded: Decoded, edges: Array, tolerance: float) -> bool:
+    """Whether every element is within this many modules of the value as it would be printed.
 
     zxing-cpp takes the nearest pattern even when it is far off, and a check digit lets one such guess in ten
     through. The symbologies that are not measured here have check characters that do better.
     """
-    if decoded.format == "Telepen":  # Its elements are 1 or 3 wide, but zxing-cpp takes any as one of these.
-        seen = edges[1:] - edges[:-1]
-        return float(np.abs(_errors(seen, np.where(seen > 1.15 * seen.mean(), 3.0, 1.0))).max() / 1.5)
-    if decoded.format not in _RETAIL + TWO_WIDTHS:
-        return 0.0
-    ideal, seen = _ideal_widths(decoded.format, decoded.text), edges[1:] - edges[:-1]
-    if len(seen) != len(ideal):
-        return np.inf
-    if decoded.format in _RETAIL:
-        worst = min(float(np.abs(_errors(each, ideal)).max()) for each in (seen, seen[::-1]))
-        # A misread last digit of UPC-E moves the zeros that it stands for, which the check digit can miss.
-        return 1.4 * worst if decoded.format == "UPC-E" else worst
-    return min(_two_width_misfit(each, ideal > 1, decoded.format) for each in (seen, seen[::-1]))
+    misfit = _MISFITS.get(decoded.format)
+    if misfit is None:
+        return True
+    seen = edges[1:] - edges[:-1]
+    backwards = (
+        decoded.corners[0] > decoded.corners[1]
+    )  # Only zxing-cpp tells, so the other way is tried too.
+    return any(misfit(decoded, seen[::step]) <= tolerance for step in ((-1, 1) if backwards else (1, -1)))
 
 
 def module_width(decoded: Decoded, edges: Array, narrow: float) -> float:
@@ -82,13 +77,36 @@ def _errors(seen: Array, ideal: Array) -> Array:
     return errors
 
 
-def _two_width_misfit(seen: Array, wide: Array, format: str) -> float:
+def _retail_misfit(decoded: Decoded, seen: Array) -> float:
+    ideal = _ideal_widths(decoded.format, decoded.text)
+    if len(seen) != len(ideal):
+        return np.inf
+    # A misread last digit of UPC-E moves the zeros that it stands for, which the check digit can miss.
+    return float(np.abs(_errors(seen, ideal)).max()) * (1.4 if decoded.format == "UPC-E" else 1)
+
+
+def _telepen_misfit(decoded: Decoded, seen: Array) -> float:
+    """Its elements are 1 or 3 wide, but zxing-cpp takes any as one of these."""
+    return float(np.abs(_errors(seen, np.where(seen > 1.15 * seen.mean(), 3.0, 1.0))).max() / 1.5)
+
+
+def _two_width_misfit(decoded: Decoded, seen: Array) -> float:
     """Printers choose how much wider a wide element is, so three quarters of that step count as a module."""
+    wide = _ideal_widths(decoded.format, decoded.text) > 1
+    if len(seen) != len(wide):
+        return np.inf
     ratio = float(seen[wide].sum() / (seen[~wide].sum() + 1e-6) * (len(wide) / wide.sum() - 1))
     if ratio < 1.5:
         return np.inf
     errors = _errors(seen, 1 + (ratio - 1) * wide)
     errors[wide] *= -1  # A wide element that is wider still is no nearer to another value.
-    if elements := _CHARACTER_ELEMENTS.get(format):
+    if elements := _CHARACTER_ELEMENTS.get(decoded.format):
         errors[elements - 1 :: elements] = 0
     return float(errors.max() / (0.75 * (ratio - 1)))
+
+
+_MISFITS = (
+    dict.fromkeys(_RETAIL, _retail_misfit)
+    | dict.fromkeys(TWO_WIDTHS, _two_width_misfit)
+    | {"Telepen": _telepen_misfit}
+)

@@ -1,8 +1,5 @@
 """Where the bars really begin and end, since a localizer's ends are rough."""
 
-from dataclasses import replace
-
-import cv2
 import numpy as np
 
 from edge.ladder.linear.pose import Pose
@@ -11,22 +8,9 @@ from edge.ladder.linear.strip import Array, Strip
 _LONGEST_SPACE = 0.075  # Of the code's length; EAN-8's is 0.06.
 
 
-def bar_strength(strip: Strip) -> tuple[Array, float]:
-    """Each coarse column's edge strength, and the share of the code's contrast that runs along the bars.
-
-    Neighbouring bands are multiplied, so that print and noise, which differ between them, cancel.
-    """
-    bands = cv2.resize(strip.slopes, (strip.slopes.shape[1], 6), interpolation=cv2.INTER_AREA)
-    shared = bands[1:] * bands[:-1]
-    code = strip.coarse_columns(strip.code_columns.start, strip.code_columns.stop)
-    energy = np.square(bands[:, code]).sum(1)
-    likeness = 2 * shared[:, code].sum(1) / (energy[1:] + energy[:-1] + 1)
-    return np.sqrt(np.maximum(shared[1:4].mean(0), 0)), float(likeness.max())
-
-
 def fitted_length(strip: Strip, pose: Pose, strength: Array) -> tuple[Pose, bool]:
     """The pose around the run of bars that fills most of the region, and whether that run may go on."""
-    code = strip.coarse_columns(strip.code_columns.start, strip.code_columns.stop)
+    code = strip.coarse_code
     length = code.stop - code.start
     typical = np.sort(strength[code])[int(0.85 * length)]
     columns = np.flatnonzero(strength > 0.3 * typical)
@@ -43,8 +27,7 @@ def fitted_length(strip: Strip, pose: Pose, strength: Array) -> tuple[Pose, bool
     if right - left < 0.3:
         return pose, False
     middle = (left + right) / 2
-    fitted = replace(
-        pose,
+    fitted = pose._replace(
         centre=pose.point(middle, 0),
         across=pose.across * (right - left),
         lean=pose.lean + pose.fan * middle,

@@ -1,22 +1,18 @@
 """Where a linear code lies, and how its bars lean."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.native import core
-from edge.results import Corners, as_corners
+from edge.results import Corners, as_corners, corners_of
 
-_CLEAR_WEIGHT = 500
 _SLIGHT_LEAN = 0.25
 
 
-@dataclass(frozen=True)
-class Pose:
+class Pose(NamedTuple):
     """In the frame's pixels. Points and directions are complex numbers."""
 
     centre: complex
@@ -42,44 +38,29 @@ class Pose:
         return self.centre + x * self.across + y * down
 
     def outline(self, top: float, bottom: float) -> Corners:
-        points = (
+        a, b, c, d = (
             self.point(-0.5, top),
             self.point(0.5, top),
             self.point(0.5, bottom),
             self.point(-0.5, bottom),
         )
-        return as_corners([(point.real, point.imag) for point in points])
+        return corners_of(a, b, c, d)
 
     def faces_bars(self, frame: Gray) -> bool:
         """Whether most of the area shows edges that stand across the scan."""
-        leans, weights = self._blocks(frame).T
-        return np.count_nonzero((np.abs(leans) < 0.6) & (weights > _CLEAR_WEIGHT)) > 0.6 * leans.size
+        return self._measure(frame)[2] > 0.6
 
-    def _blocks(self, frame: Gray) -> NDArray[Any]:
-        return core.bar_leans(frame, self.centre, self.across, self.point(0, 1) - self.centre)
+    def _measure(self, frame: Gray) -> tuple[float, float, float]:
+        return core.measure_lean(frame, self.centre, self.across, self.point(0, 1) - self.centre)
 
     def leaning_as_in(self, frame: Gray) -> "Pose":
-        blocks = self._blocks(frame)
-        return replace(self, lean=0.0, fan=0.0).leaning_more(blocks[..., 0], blocks[..., 1])
+        lean, fan, _ = self._measure(frame)
+        return self.leaning(lean, fan)
 
-    def leaning_more(self, leans: NDArray[Any], weights: NDArray[Any]) -> "Pose":
-        """With a line fitted to the further leans seen in a grid of blocks over the code."""
-        columns = leans.shape[1]
-        x = np.arange(0.5, columns) / columns - 0.5
-        lean = fan = 0.0
-        for tolerance in (np.inf, 0.1):  # The second fit leaves out print and the label's rim.
-            kept = weights / (1 + ((leans - (lean + fan * x)) / tolerance) ** 2)
-            weight, weighted = kept.sum(0) + 1e-12, (kept * leans).sum(0)
-            total = weight.sum()
-            middle = weight @ x / total
-            fan = float(weighted @ (x - middle) / (weight @ (x - middle) ** 2 + 0.003 * total))
-            lean = float(weighted.sum() / total - fan * middle)
+    def leaning(self, lean: float, fan: float) -> "Pose":
         most_fan = min(0.5 * abs(self.across) / self.height, 1.5)  # Beyond it, a strip's sides would cross.
-        return replace(
-            self,
-            lean=min(max(self.lean + lean, -1.5), 1.5),
-            fan=min(max(self.fan + fan, -most_fan), most_fan),
-        )
+        lean, fan = min(max(lean, -1.5), 1.5), min(max(fan, -most_fan), most_fan)
+        return Pose(self.centre, self.across, self.height, lean, fan)
 
     def levelled(self) -> "Pose":
         """A slight lean is more often the localizer's error than perspective, and the bars show the truth."""
@@ -88,7 +69,7 @@ class Pose:
     def square_to_bars(self) -> "Pose":
         """Turned, so that the scan runs at right angles to the bars."""
         turn = complex(1, -self.lean)
-        return replace(self, across=self.across * turn / abs(turn), lean=0.0)
+        return Pose(self.centre, self.across * turn / abs(turn), self.height, 0.0, self.fan)
 
 
 def joined_halves(one: Corners, other: Corners) -> Corners | None:

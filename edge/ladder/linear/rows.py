@@ -1,14 +1,13 @@
 """Which rows of a strip belong to one label, and where the next labels lie."""
 
-from dataclasses import replace
+import math
 from itertools import groupby
 
-import cv2
-import numpy as np
-
 from edge.frames import Gray
+from edge.ladder.job import DOUBTFUL_SCORE
 from edge.ladder.linear.pose import Pose
-from edge.ladder.linear.strip import Array, Rows, Strip
+from edge.ladder.linear.strip import Rows, Strip
+from edge.native import core
 from edge.results import Corners, Read, Region
 
 _BLANK = 0.25
@@ -16,42 +15,46 @@ _WIDEST_STREAK = 3.5  # Modules. A narrower blank is a highlight or a scratch, n
 _PROBE_WIDTH, _PROBE_ROWS = 192, 72
 
 
-def label_rows(slopes: Array, known: Rows) -> Rows:
-    """The rows around `known` ones up to a blank line, beyond which the same value is another label.
+class RowSlopes:
+    """The contrast in each row of upright bars, and how well the next row continues it."""
 
-    Each third of the length may meet the line on a row of its own, since a strip is never quite level.
-    """
-    top, bottom = known
-    for third in cv2.resize(np.abs(slopes), (3, len(slopes)), interpolation=cv2.INTER_AREA).T.tolist():
-        blank = _BLANK * max(third[slice(*known)])
-        first, end = known
-        while first > 0 and third[first - 1] > blank:
-            first -= 1
-        while end < len(third) and third[end] > blank:
-            end += 1
-        top, bottom = min(top, first), max(bottom, end)
-    return top, bottom
+    def __init__(self, tones: Gray) -> None:
+        self._thirds, self._energy, self._likeness = core.row_slopes(tones)
 
+    def label_rows(self, known: Rows) -> Rows:
+        """The rows around `known` ones up to a blank line, beyond which the same value is another label.
 
-def _continuity(slopes: Array, known: Rows) -> list[bool]:
-    """For each row, whether the next one continues its bars, at a contrast like that of the known rows."""
-    energy = np.einsum("ij,ij->i", slopes, slopes)
-    likeness = 2 * np.einsum("ij,ij->i", slopes[1:], slopes[:-1]) / (energy[1:] + energy[:-1] + 1e-6)
-    own = slice(min(known[0], len(likeness) - 1), known[1])
-    return (
-        (likeness > 0.78 * likeness[own].max()) & (energy[1:] + energy[:-1] > 0.4 * energy[own].max())
-    ).tolist()
+        Each third of the length may meet the line on a row of its own, since a strip is never quite level.
+        """
+        top, bottom = known
+        for third in self._thirds:
+            blank = _BLANK * max(third[slice(*known)])
+            first, end = known
+            while first > 0 and third[first - 1] > blank:
+                first -= 1
+            while end < len(third) and third[end] > blank:
+                end += 1
+            top, bottom = min(top, first), max(bottom, end)
+        return top, bottom
 
+    def continuity(self, known: Rows) -> list[bool]:
+        """For each row, whether the next continues its bars, at a contrast like the known rows'."""
+        own = slice(min(known[0], len(self._likeness) - 1), known[1])
+        least_likeness, least_energy = 0.78 * max(self._likeness[own]), 0.4 * max(self._energy[own])
+        return [
+            likeness > least_likeness and upper + lower > least_energy
+            for likeness, upper, lower in zip(self._likeness, self._energy, self._energy[1:], strict=False)
+        ]
 
-def bar_rows(slopes: Array, known: Rows, limits: Rows) -> Rows:
-    """The `known` rows, grown for as long as the bars go on."""
-    continues = _continuity(slopes, known)
-    top, bottom = known
-    while top > limits[0] and continues[top - 1]:
-        top -= 1
-    while bottom < limits[1] and continues[bottom - 1]:
-        bottom += 1
-    return top, bottom
+    def bar_rows(self, known: Rows, limits: Rows) -> Rows:
+        """The `known` rows, grown for as long as the bars go on."""
+        continues = self.continuity(known)
+        top, bottom = known
+        while top > limits[0] and continues[top - 1]:
+            top -= 1
+        while bottom < limits[1] and continues[bottom - 1]:
+            bottom += 1
+        return top, bottom
 
 
 def are_joined(frame: Gray, one: Read, other: Read) -> bool:
@@ -63,9 +66,9 @@ def are_joined(frame: Gray, one: Read, other: Read) -> bool:
     height = max(abs(offset.imag * upper.across), 2.0)
     if height - (upper.height + lower.height) / 2 < _WIDEST_STREAK * one.pixels_per_module:
         return True
-    lean = offset.real * abs(upper.across) / height * np.sign(offset.imag)
+    lean = offset.real * abs(upper.across) / math.copysign(height, offset.imag)
     strip = Strip(frame, Pose((upper.centre + lower.centre) / 2, 0.8 * upper.across, height, lean), 96)
-    return label_rows(strip.slopes, (0, 1))[1] == strip.height
+    return RowSlopes(strip.coarse).label_rows((0, 1))[1] == strip.height
 
 
 def neighbours(frame: Gray, corners: Corners) -> list[Region]:
@@ -73,22 +76,22 @@ def neighbours(frame: Gray, corners: Corners) -> list[Region]:
     pose = Pose.of(corners)
     a, b, c, d = (complex(*corner) for corner in corners)
     lean = ((c + d - a - b) / pose.across).real * abs(pose.across) / (2 * pose.height)
-    pose = replace(pose, lean=lean).levelled()
+    pose = pose._replace(lean=lean).levelled()
     reach = 5 * pose.height
-    strip = Strip(frame, replace(pose, across=0.45 * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH)
-    slopes = cv2.Sobel(strip.pixels, cv2.CV_32F, 1, 0, ksize=1)
+    strip = Strip(frame, pose._replace(across=0.45 * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH)
     middle, own_height = strip.height // 2, strip.height / 5
 
     runs, top = [], 0
-    for continues, group in groupby(_continuity(slopes, (middle - 1, middle + 1))):
+    for continues, group in groupby(RowSlopes(strip.pixels).continuity((middle - 1, middle + 1))):
         bottom = top + len(list(group))
         if continues and bottom - top >= max(2, 0.35 * own_height) and not top <= middle <= bottom:
             # Strokes of print also last a few rows, but not from top to bottom.
-            first, last = slopes[top + (bottom - top) // 5], slopes[bottom - (bottom - top) // 5]
-            if first @ last > 0.3 * (first @ first + last @ last):
+            first, last = top + (bottom - top) // 5, bottom - (bottom - top) // 5
+            if core.row_slopes(strip.pixels[first : last + 1 : last - first])[2][0] > 0.6:
                 runs.append((top, bottom + 1))
         top = bottom
     nearest = [run for run in runs if run[0] < middle][-1:] + [run for run in runs if run[0] > middle][:1]
     return [
-        Region(pose.outline(*((row - middle) / own_height for row in run)), "linear", 0.3) for run in nearest
+        Region(pose.outline(*((row - middle) / own_height for row in run)), "linear", DOUBTFUL_SCORE)
+        for run in nearest
     ]

@@ -1,12 +1,9 @@
 """Codes that look linear but need several rows at once."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
 from edge.decode import Decoder
-from edge.ladder.linear.bands import plain_edges
 from edge.ladder.linear.strip import Strip
 from edge.native import core
 from edge.results import Read
@@ -17,12 +14,12 @@ _HEADROOM = 1.4
 
 
 def read_stacked(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
-    edges = max(
-        (plain_edges(code.profile(rows, inverted), code.code_columns) for rows in code.bands(6)), key=len
-    )
-    if len(edges) < 4 or not _has_layers(code):
+    if not _has_layers(code):
         return []
-    strip = Strip(code.frame, replace(code.pose, height=_HEADROOM * code.pose.height), 48, code.width)
+    edges = max((code.edges(code.profile(rows, inverted)) for rows in code.bands(6)), key=len)
+    if len(edges) < 4:
+        return []
+    strip = Strip(code.frame, code.pose._replace(height=_HEADROOM * code.pose.height), 48, code.width)
     pixels = cv2.bitwise_not(strip.pixels) if inverted else strip.pixels
     values = decoder.decode(pixels, _FORMATS, "global")
     if not values and len(edges) <= _MOST_FILM_EDGES:
@@ -33,7 +30,7 @@ def read_stacked(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
     pitch = core.draw_bar_row(edges)[2] / code.samples_per_pixel
     reads = []
     for decoded in values:
-        left, right = decoded.corners[:, 0].min(), decoded.corners[:, 0].max()
+        left, right = min(decoded.corners)[0], max(decoded.corners)[0]
         box = (left, 0), (right, 0), (right, code.height), (left, code.height)
         reads.append(decoded.as_read(code.in_frame(box), pitch, "stacked"))
     return reads
@@ -41,7 +38,5 @@ def read_stacked(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
 
 def _has_layers(code: Strip) -> bool:
     """Whether the upper bars differ from the lower ones."""
-    slopes = code.slopes[:, code.coarse_columns(code.code_columns.start, code.code_columns.stop)]
-    sixth = code.height // 6
-    upper, lower = slopes[sixth : 2 * sixth].sum(0), slopes[-2 * sixth : -sixth].sum(0)
-    return bool(2 * upper @ lower < 0.75 * (upper @ upper + lower @ lower))
+    sixths = core.shrink(code.coarse, code.coarse.shape[1], 6, 1)
+    return core.row_slopes(sixths[1::3, code.coarse_code])[2][0] < 0.75

@@ -1,6 +1,6 @@
 """A linear region sampled so that its bars stand upright."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import cv2
@@ -14,8 +14,12 @@ from edge.native import core
 Array = NDArray[Any]
 Rows = tuple[int, int]
 
-_BLOCKS = 8
 NARROW, WIDE = 768, 1536
+
+
+@cache
+def _box(width: int, height: int) -> Array:
+    return np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) - 0.5
 
 
 class Strip:
@@ -33,9 +37,8 @@ class Strip:
         self.samples_per_pixel = self.code_width / length
         x = 0.5 + self.margin
         points = [pose.point(-x, -0.5), pose.point(x, -0.5), pose.point(x, 0.5), pose.point(-x, 0.5)]
-        outline = np.array([(point.real, point.imag) for point in points], np.float32)
-        box = np.array([(0, 0), (self.width, 0), (self.width, self.height), (0, self.height)], np.float32)
-        self._to_frame = cv2.getPerspectiveTransform(box - 0.5, outline - 0.5)
+        outline = np.array([(point.real - 0.5, point.imag - 0.5) for point in points], np.float32)
+        self._to_frame = cv2.getPerspectiveTransform(_box(self.width, self.height), outline)
         rows, columns = frame.shape
         self._crosses_border = not all(0 <= p.real <= columns and 0 <= p.imag <= rows for p in points)
         self.pixels = cv2.warpPerspective(
@@ -52,8 +55,7 @@ class Strip:
         self.code_columns = slice(first, self.width - first)
 
     def in_frame(self, points: ArrayLike) -> Array:
-        centred = np.asarray(points, np.float32).reshape(1, -1, 2) - 0.5
-        return cv2.perspectiveTransform(centred, self._to_frame)[0] + 0.5
+        return cv2.perspectiveTransform(np.array([points], np.float32) - 0.5, self._to_frame)[0] + 0.5
 
     def visible(self, rows: Rows) -> tuple[int, int]:
         """The columns of this band that lie inside the frame."""
@@ -69,47 +71,36 @@ class Strip:
 
     def profile(self, rows: Rows, inverted: bool = False) -> Array:
         """The band's mean along the bars, dark on light, with paper beyond the frame's border."""
-        profile = cv2.reduce(self.pixels[rows[0] : rows[1]], 0, cv2.REDUCE_AVG, dtype=cv2.CV_32F)[0]
-        if inverted:
-            profile = 255 - profile
-        first, end = self.visible(rows)
-        if 0 < end - first < self.width:
-            reach = (end - first) // 8 + 1
-            profile[:first] = profile[first : first + reach].max()
-            profile[end:] = profile[end - reach : end].max()
-        return profile
+        return core.band_profile(self.pixels[rows[0] : rows[1]], inverted, *self.visible(rows))
+
+    def edges(self, profile: Array) -> Array:
+        """Where each bar begins and ends."""
+        return core.bar_edges(profile, self.code_columns.start, self.code_columns.stop)
 
     @cached_property
     def coarse(self) -> Array:
         """About a sample a pixel."""
         factor = 4 if self.samples_per_pixel >= 4 else 2
-        return core.shrink(self.pixels, self.width // factor, self.height, 1).astype(np.float32)
+        return core.shrink(self.pixels, self.width // factor, self.height, 1)
 
-    @cached_property
-    def slopes(self) -> Array:
-        """The derivative of `coarse` across the bars."""
-        return cv2.Sobel(self.coarse, -1, 1, 0, ksize=1, scale=0.5)
+    @property
+    def coarse_code(self) -> slice:
+        return self.coarse_columns(self.code_columns.start, self.code_columns.stop)
 
     def coarse_columns(self, start: float, stop: float) -> slice:
         scale = self.coarse.shape[1] / self.width
         first = min(max(0, int(start * scale)), self.coarse.shape[1] - 1)
-        return slice(first, max(first + 1, int(stop * scale)))
+        return slice(first, min(max(first + 1, int(stop * scale)), self.coarse.shape[1]))
+
+    def column_slopes(self) -> tuple[Array, float]:
+        """Each coarse column's edge strength, and the share of the contrast that runs along the bars."""
+        return core.column_slopes(self.coarse, self.coarse_code.start, self.coarse_code.stop)
 
     def straightened(self) -> Pose:
         """The pose, corrected by the bars' drift from row to row, which is finer than gradients."""
-        tones = self.coarse[:, self.coarse_columns(self.code_columns.start, self.code_columns.stop)]
-        tones = cv2.resize(tones, (tones.shape[1], 12), interpolation=cv2.INTER_AREA)
-        slopes = cv2.Sobel(tones, -1, 1, 0, ksize=1, scale=0.5)
-        upper, lower = slopes[1:-2], slopes[2:-1]
-        # Products of two rows, whose noise is independent, so that noise does not pull the result to zero.
-        terms = upper * lower, (upper + lower) * (tones[1:-2] - tones[2:-1]), upper * upper + lower * lower
-        whole = tones.shape[1] // _BLOCKS * _BLOCKS
-        shared, drift, energy = np.array(terms)[..., :whole].reshape(3, 3, 3, _BLOCKS, -1).sum(4).sum(2)
-        shared = np.maximum(shared, 0) + 1e-3
-        weights = (2 * shared / (energy + 1)) ** 4 * np.sqrt(shared)
         column_pixels = self.width / self.coarse.shape[1] / self.samples_per_pixel
-        leans = (drift / (2 * shared)).clip(-2, 2) * (column_pixels * 12 / self.pose.height)
-        return self.pose.leaning_more(leans, weights)
+        lean, fan = core.measure_drift(self.coarse[:, self.coarse_code], column_pixels / self.pose.height)
+        return self.pose.leaning(self.pose.lean + lean, self.pose.fan + fan)
 
     def bands(self, count: int) -> list[Rows]:
         """Disjoint bands that fill the strip. The first few are far apart and clear of its rim."""

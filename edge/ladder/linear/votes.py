@@ -3,10 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-import numpy as np
-
 from edge.ladder.linear.bands import Sighting
-from edge.ladder.linear.rows import bar_rows, label_rows
+from edge.ladder.linear.rows import RowSlopes
 from edge.ladder.linear.strip import Rows, Strip
 from edge.results import Read
 
@@ -33,7 +31,7 @@ class Ballot:
 
     def __init__(self, strip: Strip) -> None:
         self.strip = strip
-        self.unread = np.ones(strip.height, bool)
+        self._unread = [True] * strip.height
         self._sightings: list[Sighting] = []
 
     def __len__(self) -> int:
@@ -41,10 +39,10 @@ class Ballot:
 
     def is_open(self) -> bool:
         """Whether enough of the strip is unread to hold a code."""
-        return bool(self.unread.mean() > 0.3)
+        return sum(self._unread) > 0.3 * len(self._unread)
 
     def has_read(self) -> bool:
-        return not self.unread.all()
+        return not all(self._unread)
 
     def poll(self, bands: list[Rows], sight: Callable[[Rows], list[Sighting]], rung: str) -> list[Read]:
         """Look at each band that no read covers yet. A disputed value waits until all of them are heard."""
@@ -59,15 +57,15 @@ class Ballot:
         return reads
 
     def _is_unread(self, rows: Rows) -> bool:
-        return bool(self.unread[sum(rows) // 2])
+        return self._unread[sum(rows) // 2]
 
     def _count(self, sighting: Sighting, rung: str, disputed: bool) -> list[Read]:
         decoded, start, stop = sighting.decoded, sighting.start, sighting.stop
         votes = _VOTES.get(decoded.format, 2)
         if len(self._sightings) < votes:
             return []
-        slopes = self.strip.slopes[:, self.strip.coarse_columns(start, stop)]
-        rows = label_rows(slopes, sighting.rows)
+        slopes = RowSlopes(self.strip.coarse[:, self.strip.coarse_columns(start, stop)])
+        rows = slopes.label_rows(sighting.rows)
         values = defaultdict(list)
         for each in self._sightings:
             if rows[0] <= sum(each.rows) / 2 <= rows[1] and each.start < stop and start < each.stop:
@@ -76,8 +74,8 @@ class Ballot:
         rivals = sum(len(group) for group in values.values() if not _stacked(agreeing, group))
         if bool(rivals) != disputed or _disjoint(agreeing) < max(votes, _MAJORITY * rivals):
             return []
-        top, bottom = bar_rows(slopes, _row_range(agreeing), rows)
-        self.unread[top:bottom] = False
+        top, bottom = slopes.bar_rows(_row_range(agreeing), rows)
+        self._unread[top:bottom] = [False] * (bottom - top)
         corners = self.strip.in_frame(((start, top), (stop, top), (stop, bottom), (start, bottom)))
         return [decoded.as_read(corners, sighting.module / self.strip.samples_per_pixel, rung)]
 

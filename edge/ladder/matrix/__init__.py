@@ -9,16 +9,15 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.ladder.job import Job, Steps
+from edge.ladder.job import LIKELY_SCORE, SURE_SCORE, Job, Steps
 from edge.ladder.matrix import samples
 from edge.ladder.matrix.follower import Follower
 from edge.ladder.matrix.maxicode import read_maxicode
 from edge.ladder.matrix.plain import SQUARE, STACKED, read_plain
-from edge.ladder.matrix.view import View
+from edge.ladder.matrix.view import View, pairs
 from edge.results import Region
 
 _LEAST_SIDE = 5
-_LIKELY_SCORE, _SURE_SCORE = 0.5, 0.8
 _MOSTLY_BARS, _ONLY_BARS = 0.68, 0.97  # Shares of the edges' energy that run one way.
 _SMALL = 76  # Pixels a side, up to which a code may well have only one to a module.
 _LARGE = 120
@@ -41,7 +40,7 @@ class _Ascent:
         self._follower = Follower(job.decoder)
 
     def steps(self) -> Steps:
-        centre = self._region.outline.mean(0).tolist()
+        (centre,) = pairs(self._region.axes[0])
         for reads in self._central_code():
             yield reads
             if any(
@@ -62,7 +61,7 @@ class _Ascent:
         for share in (0.27, 0.12) if short > _LARGE else (1.2, 0.27):
             if not follower.symbol and share * short > 20:
                 yield from follower.follow(region, share, "grid")
-        if not (follower.saw_lattice or self._score >= _LIKELY_SCORE):
+        if not (follower.saw_lattice or self._score >= LIKELY_SCORE):
             return
         if short < 200 and long < 600:
             yield from follower.follow_pixels(region)
@@ -99,12 +98,12 @@ class _Ascent:
         auto = self._restore == "auto"
         sample = samples.plain_sample(view, min(scale * across, 1600), min(scale * down, 320), auto)
         yield read_plain(sample, self._decoder, STACKED, "upright")
-        if auto and across < 330 and self._score >= _SURE_SCORE:
+        if auto and across < 330 and self._score >= SURE_SCORE:
             yield from self._restored(view, samples.network_shape(view, 0.9 * across, 0.55 * down), STACKED)
 
     def _network(self, tight: View, is_square: bool) -> Steps:
         """A run costs as much as all other rungs together, so the first needs cause and the second more."""
-        follower, sure = self._follower, self._score >= _SURE_SCORE
+        follower, sure = self._follower, self._score >= SURE_SCORE
         side = min(tight.size)
         if not (follower.symbol or sure or (is_square and side < _SMALL)):
             return

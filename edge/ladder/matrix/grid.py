@@ -1,6 +1,5 @@
 """Reading a code module by module, along a lattice fitted to its edges."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,16 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.decode import Decoder
-from edge.frames import Gray
-from edge.ladder.matrix.patterns import DATA_MATRIX_SIZES, redraw
+from edge.ladder.matrix.patterns import DATA_MATRIX_SIZES, fixed_pattern
 from edge.ladder.matrix.trust import modules_across, to_reads
 from edge.ladder.matrix.view import Points, View, pairs
 from edge.native import core
 from edge.results import Read
 
-_QUIET = 2
-_SCALE = 2  # Pixels a module that the decoder gets.
-_SHARPEN = np.array([(0, -0.16, 0), (-0.16, 1, -0.16), (0, -0.16, 0)], np.float32)
+_SHARPENINGS = 0, 0.16
+"""A symbol is read as it is, and then less what blur has added from each module's neighbours."""
 
 
 class Pitch(NamedTuple):
@@ -60,21 +57,6 @@ def find_pitch(view: View, share: float, offset: complex) -> Pitch:
     sides = (share * side * min(1, longest / abs(side)) for side in (across, down))
     (_, right, below), strength = core.find_pitch(view.picture, pairs(centre, *sides))
     return Pitch(centre, complex(*right), complex(*below), strength)
-
-
-def _printed(modules: Gray) -> Gray:
-    page = cv2.copyMakeBorder(modules, _QUIET, _QUIET, _QUIET, _QUIET, cv2.BORDER_CONSTANT, value=(255,))
-    return cv2.resize(page, None, fx=_SCALE, fy=_SCALE, interpolation=cv2.INTER_NEAREST)
-
-
-def _black_and_white(ink: NDArray[Any], inverted: bool) -> Gray:
-    return (ink > 0 if inverted else ink <= 0).view(np.uint8) * np.uint8(255)
-
-
-def _sharpened(ink: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """As it is, and then less what blur has added from each module's neighbours."""
-    yield ink
-    yield cv2.filter2D(np.ascontiguousarray(ink), -1, _SHARPEN)
 
 
 class Placement(NamedTuple):
@@ -162,8 +144,8 @@ class Grid:
         if not qr:
             ink, places = ink[::-1], places[::-1]
         corners = self._in_picture(*places)
-        for each in _sharpened(ink):
-            page = _printed(redraw(_black_and_white(each, inverted), format))
+        for sharpening in _SHARPENINGS:
+            page = core.print_modules(ink, inverted, sharpening, fixed_pattern(format, rows, columns))
             for decoded in decoder.decode(page, (format,), "fixed", pure=True):
                 if reads := to_reads(decoded, self.view, corners, columns, rung):
                     return reads
@@ -181,10 +163,13 @@ class Grid:
     def read_any(self, decoder: Decoder, formats: tuple[str, ...], rung: str, way: Way) -> list[Read]:
         """A code that the decoder finds among the modules by itself."""
         ink = (self.ink.T if way.swapped else self.ink)[:: way.step_y, :: way.step_x]
-        page = _printed(_black_and_white(ink, way.inverted))
+        page = core.print_modules(ink, way.inverted, 0, None)
         reads = []
         for decoded in decoder.decode(page, formats, "fixed"):
-            places = (decoded.corners / _SCALE - _QUIET) * (way.step_x, way.step_y)
+            places = (np.divide(decoded.corners, core.PAGE_SCALE) - core.PAGE_MARGIN) * (
+                way.step_x,
+                way.step_y,
+            )
             places += (way.step_x < 0) * ink.shape[1], (way.step_y < 0) * ink.shape[0]
             corners = self._in_picture(
                 *(complex(y, x) if way.swapped else complex(x, y) for x, y in places.tolist())

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from edge.frames import Gray
+from edge.native import core
 
 _SQUARE = (10, 12, 14, 16, 18, 20, 22, 24, 26, 32, 36, 40, 44, 48, 52, 64, 72, 80, 88, 96, 104, 120, 132, 144)
 _COLUMNS_BY_ROWS = {  # ISO/IEC 16022 and 21471
@@ -16,22 +17,18 @@ _COLUMNS_BY_ROWS = {  # ISO/IEC 16022 and 21471
     24: (48, 64),
     26: (40, 48, 64),
 }
-DATA_MATRIX_SIZES = [(side, side) for side in _SQUARE] + [
-    (columns, rows) for rows, widths in _COLUMNS_BY_ROWS.items() for columns in widths
-]
-
-_UNFIXED = 128
+_OBLONG = [(columns, rows) for rows, widths in _COLUMNS_BY_ROWS.items() for columns in widths]
+DATA_MATRIX_SIZES = np.array([(side, side) for side in _SQUARE] + _OBLONG, np.uint8)
 
 
-def redraw(modules: Gray, format: str) -> Gray:
-    """`modules` is an upright symbol, 0 for ink and 255 for paper."""
-    pattern = _qr_code(len(modules)) if format == "QR-Code" else _data_matrix(*modules.shape)
-    return np.where(pattern == _UNFIXED, modules, pattern)
+def fixed_pattern(format: str, rows: int, columns: int) -> Gray:
+    """Of an upright symbol: 0 for ink, 255 for paper, and `core.UNFIXED` where its data lies."""
+    return _qr_code(rows) if format == "QR-Code" else _data_matrix(rows, columns)
 
 
 @cache
 def _qr_code(side: int) -> Gray:
-    pattern = np.full((side, side), _UNFIXED, np.uint8)
+    pattern = np.full((side, side), core.UNFIXED, np.uint8)
     pattern[6] = pattern[:, 6] = np.arange(side) % 2 * 255
     rings = np.abs(np.mgrid[-3:5, -3:5]).max(0)
     for corner in (pattern, pattern[::-1], pattern[:, ::-1]):
@@ -41,7 +38,7 @@ def _qr_code(side: int) -> Gray:
 
 @cache
 def _data_matrix(rows: int, columns: int) -> Gray:
-    pattern = np.full((rows, columns), _UNFIXED, np.uint8)
+    pattern = np.full((rows, columns), core.UNFIXED, np.uint8)
     pattern[0] = np.arange(columns) % 2 * 255
     pattern[::-1, -1] = np.arange(rows) % 2 * 255
     pattern[:, 0] = pattern[-1] = 0

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import cv2
+import numpy as np
 
 from edge.decode import Decoder
 from edge.decode.interface import Threshold
@@ -22,7 +23,13 @@ def read_plain(
         reads = [
             read
             for decoded in decoder.decode(each.picture, allowed, threshold)
-            for read in to_reads(decoded, each, decoded.corners, modules_across(decoded, each.picture), rung)
+            for read in to_reads(
+                decoded,
+                each,
+                np.array(decoded.corners, np.float32),
+                modules_across(decoded, each.picture),
+                rung,
+            )
         ]
         if reads:
             return reads

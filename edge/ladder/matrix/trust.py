@@ -48,9 +48,8 @@ def modules_across(decoded: Decoded, sample: Gray) -> float:
     if decoded.format == "MaxiCode":
         return 30
     run = 17 / 8 if decoded.format == "PDF417" else 1.9  # Like modules in a row, on average.
-    rows = View(sample, decoded.corners).upright(
-        round(2 * np.ptp(decoded.corners, axis=0).max()) + 2, 7, 0, 0
-    )
+    outline = np.array(decoded.corners, np.float32)
+    rows = View(sample, outline).upright(round(2 * np.ptp(outline, axis=0).max()) + 2, 7, 0, 0)
     return run * (np.count_nonzero(np.diff(rows.picture > rows.picture.mean())) / 7 + 1)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 import cv2
@@ -31,24 +31,18 @@ def box(left: float, top: float, right: float, bottom: float) -> Points:
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
 
 
-@dataclass(frozen=True)
 class View:
-    picture: Gray
-    outline: Points
-    """Four clockwise corners in the picture, roughly the code's."""
-    to_frame: NDArray[Any] | None = None
-    """A homography, unless the picture is the frame."""
-
-    @property
-    def axes(self) -> tuple[complex, complex, complex]:
+    def __init__(self, picture: Gray, outline: Points, to_frame: NDArray[Any] | None = None) -> None:
+        self.picture = picture
+        self.outline = outline
+        """Four clockwise corners in the picture, roughly the code's."""
+        self.to_frame = to_frame
+        """A homography, unless the picture is the frame."""
+        a, b, c, d = starmap(complex, outline.tolist())
+        across, down = (b - a + c - d) / 2, (d - a + c - b) / 2
+        self.axes = (a + b + c + d) / 4, across, down
         """The outline's centre, and its mean sides across and down, as x + iy."""
-        a, b, c, d = (complex(x, y) for x, y in self.outline.tolist())
-        return (a + b + c + d) / 4, (b - a + c - d) / 2, (d - a + c - b) / 2
-
-    @property
-    def size(self) -> tuple[float, float]:
-        _, across, down = self.axes
-        return abs(across), abs(down)
+        self.size = abs(across), abs(down)
 
     def is_light_on_dark(self) -> bool:
         """Whether the rim of a sample is darker than its middle."""
