@@ -19,7 +19,7 @@ class Sums {
       float row = 0, *sums = &sums_[(y + kPad + 1) * stride_ + kPad + 1];
       for (int x = -kPad; x < ink.width + kPad; ++x) {
         if (x >= 0 && y >= 0 && x < ink.width && y < ink.height) {
-          const float value = std::min(1.f, std::max(-1.f, 2 * ink.row(y)[x]));
+          const float value = lesser(greater(four(2 * ink.row(y)[x]), four(-1)), four(1))[0];  // No branch.
           row += chequered && (x + y) % 2 ? -value : value;
         }
         sums[x] = sums[x - stride_] + row;
@@ -48,24 +48,33 @@ class Search {
   void qr_codes() {
     for (int y = 3; y < height_ - 3; ++y) {
       for (int x = 3; x < width_ - 3; ++x) {
-        if (std::abs(plain_.box(x - 1, y - 1, x + 1, y + 1)) < 4) continue;
         const float match = finder(x, y) / kFinderWeight;
-        if (std::abs(match) > 0.55f) around_finder(x, y, match < 0);
+        if (std::abs(match) > 0.55f && std::abs(plain_.box(x - 1, y - 1, x + 1, y + 1)) >= 4)
+          around_finder(x, y, match < 0);
       }
     }
   }
 
   void data_matrices(Gray sizes) {
+    std::vector<int> starts(width_);
     for (int y = 0; y < height_; ++y) {
-      for (int first = 0; first < width_ - 7; ++first) {
+      for (const int step_y : {1, -1}) {
+        const int end = y + 7 * step_y;
+        if (end < 0 || end >= height_) continue;
         // An arm is a run of eight like modules or more, beside its quiet zone.
-        const float arm = plain_.box(first, y, first + 7, y);
-        if (std::abs(arm) < 2.5f) continue;
-        const float sign = arm < 0 ? -1 : 1;
-        for (const int step_y : {1, -1}) {
-          const int end = y + 7 * step_y;
-          const float across = sign * (arm - plain_.box(first, y - step_y, first + 7, y - step_y));
-          if (across < 6 || end < 0 || end >= height_) continue;
+        const auto arm_at = [&](int first) { return plain_.box(first, y, first + 7, y); };
+        const auto contrast_at = [&](int first) {
+          return std::copysign(1.f, arm_at(first)) *
+                 (arm_at(first) - plain_.box(first, y - step_y, first + 7, y - step_y));
+        };
+        int count = 0;
+        for (int first = 0; first < width_ - 7; ++first) {
+          starts[count] = first;
+          count += (std::abs(arm_at(first)) >= 2.5f) & (contrast_at(first) >= 6);
+        }
+        for (int index = 0; index < count; ++index) {
+          const int first = starts[index];
+          const float arm = arm_at(first), across = contrast_at(first), sign = std::copysign(1.f, arm);
           for (const auto& [x, step_x] : {std::pair{first, 1}, {first + 7, -1}}) {
             const float down = sign * (plain_.box(x, y, x, end) - plain_.box(x - step_x, y, x - step_x, end));
             if (down < 6 || across + down < 15) continue;

@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kWindow = 4;  // Modules along a knot's window, and samples to a module.
 constexpr int kSamples = kWindow * kWindow, kPatch = kSamples + 1;
-constexpr int kMaxReach = 180;     // Modules from the start; the largest symbol has 177.
+constexpr int kMaxReach = 180;  // Modules from the start; the largest symbol has 177.
+constexpr int kMaxModules = 200 * 200;
 constexpr int kMaxGap = 8;         // Modules without edges that the lattice crosses.
 constexpr int kSpareKnots = 1200;  // Beyond the outline, so that a tiled floor does not take for ever.
 constexpr int kTrialKnots = 16;
@@ -134,7 +135,7 @@ class Tracker {
     // PDF417 has oblong modules, and start and stop patterns with edges one way only.
     const float shape = start_.across.length() / start_.down.length();
     const int max_stray = shape > 1.8f || shape < 1 / 1.8f ? 20 : rules_.spacing;
-    while (!queue.empty()) {
+    while (!queue.empty() && int(order_.size()) * rules_.spacing * rules_.spacing < kMaxModules) {
       const auto [clarity, index, parent] = queue.top();
       queue.pop();
       const int x = index % width_, y = index / width_;

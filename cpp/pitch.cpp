@@ -1,5 +1,7 @@
 #include "pitch.h"
 
+#include <array>
+
 namespace edge {
 namespace {
 
@@ -15,6 +17,7 @@ struct Spectrum {
 struct Tables {
   float cos[kSide], sin[kSide], taper[kSide];
   int reversed[kSide];
+  uint8_t radius[kSide][kSide];
 
   Tables() {
     for (int i = 0; i < kSide; ++i) {
@@ -22,6 +25,7 @@ struct Tables {
       taper[i] = std::sin(kPi * (i + 0.5f) / kSide);
       reversed[i] = 0;
       for (int bit = 1; bit < kSide; bit *= 2) reversed[i] = 2 * reversed[i] + bool(i & bit);
+      for (int j = 0; j < kSide; ++j) radius[i][j] = uint8_t(std::sqrt(float(i * i + j * j)) + 0.5f);
     }
   }
 };
@@ -101,9 +105,26 @@ struct Wave {
   float strength, merit;
 };
 
+using Block = std::array<Four, 4>;
+
+Block transposed_block(const Square& values, int y, int x) {
+  const auto row = [&](int index) { return load<Four>(&values[y + index][x]); };
+  const auto low = [](Four a, Four b) { return Four{a[0], b[0], a[1], b[1]}; };
+  const auto high = [](Four a, Four b) { return Four{a[2], b[2], a[3], b[3]}; };
+  const Four a = low(row(0), row(2)), b = low(row(1), row(3)), c = high(row(0), row(2)),
+             d = high(row(1), row(3));
+  return {low(a, b), high(a, b), low(c, d), high(c, d)};
+}
+
 void transpose(Square& values) {
-  for (int y = 1; y < kSide; ++y) {
-    for (int x = 0; x < y; ++x) std::swap(values[y][x], values[x][y]);
+  for (int y = 0; y < kSide; y += 4) {
+    for (int x = 0; x <= y; x += 4) {
+      const Block below = transposed_block(values, y, x), above = transposed_block(values, x, y);
+      for (int row = 0; row < 4; ++row) {
+        std::memcpy(&values[x + row][y], &below[row], sizeof(Four));
+        std::memcpy(&values[y + row][x], &above[row], sizeof(Four));
+      }
+    }
   }
 }
 
@@ -123,20 +144,21 @@ std::vector<Wave> find_waves(const float* patch, Vec direction, int most_cycles)
   // The strongest bin on each ring, and the mean of the ring.
   struct Ring {
     float peak, sum;
-    int count, x, y;
+    int count, major, minor;
   } rings[kMostCycles + 1] = {};
   const bool steep = std::abs(direction.y) > std::abs(direction.x);
   const float slope = steep ? direction.x / direction.y : direction.y / direction.x;
   const float low = (slope - 0.5f) / (1 + 0.5f * slope), high = (slope + 0.5f) / (1 - 0.5f * slope);
   for (int major = 2; major <= kMostCycles; ++major) {
-    for (int minor = int(std::ceil(low * major)); minor <= high * major; ++minor) {
-      const int x = steep ? minor : major, y = steep ? major : minor;
-      const int radius = int(std::sqrt(float(x * x + y * y)) + 0.5f);
-      if (radius < kLeastCycles || radius > kMostCycles) continue;
+    const int last = std::min(int(std::floor(high * major)), kMostCycles);
+    for (int minor = std::max(int(std::ceil(low * major)), -kMostCycles); minor <= last; ++minor) {
+      const int radius = kTables.radius[major][std::abs(minor)];
+      if (radius > kMostCycles) continue;
       Ring& ring = rings[radius];
-      const float value = power(x, y);
-      ring.sum += value, ++ring.count;
-      if (value > ring.peak) ring.peak = value, ring.x = x, ring.y = y;
+      const float value = steep ? power(minor, major) : power(major, minor);
+      const int higher = -int(value > ring.peak);  // As a mask, since a branch here is a toss of a coin.
+      ring.major ^= higher & (ring.major ^ major), ring.minor ^= higher & (ring.minor ^ minor);
+      ring.peak = std::max(ring.peak, value), ring.sum += value, ++ring.count;
     }
   }
 
@@ -146,7 +168,8 @@ std::vector<Wave> find_waves(const float* patch, Vec direction, int most_cycles)
   };
   std::vector<Wave> waves;
   for (int radius = kLeastCycles; radius <= most_cycles; ++radius) {
-    const auto [peak, sum, count, x, y] = rings[radius];
+    const auto [peak, sum, count, major, minor] = rings[radius];
+    const int x = steep ? minor : major, y = steep ? major : minor;
     // Blur makes the spectrum fall steeply, so a peak is measured against the rings around it.
     float around = 1e-3f;
     int bins = 0;

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from edge.decode import create_decoder
-from edge.frames import to_gray
+from edge.frames import Gray, to_gray
 from edge.ladder.job import Job
 from edge.ladder.lone_code import lone_code_regions
 from edge.ladder.schedule import Schedule
@@ -25,7 +25,7 @@ class Reader:
     def __init__(self, **keywords: Any) -> None:
         self.settings = Settings(**keywords)
         self._localizer = create_localizer(self.settings)
-        self._job = Job(self.settings, create_decoder(self.settings))
+        self._decoder = create_decoder(self.settings)
 
     def locate(self, image: NDArray[Any]) -> list[Region]:
         """The places that may hold a code, best first."""
@@ -47,10 +47,10 @@ class Reader:
         converted = time.perf_counter()
         regions, doubts = self.locate_with_doubts(frame)
         located = time.perf_counter()
-        deadline = self._deadline(began, budget_ms)
-        by_region = Schedule(frame, self._job, deadline).read(regions, doubts)
+        schedule = self._schedule(frame, began, budget_ms)
+        by_region = schedule.read(regions, doubts)
         if not any(by_region):
-            by_region = Schedule(frame, self._job, deadline).read(lone_code_regions(frame))
+            by_region = schedule.read(lone_code_regions(frame))
         seconds = {
             "gray": converted - began,
             "locate": located - converted,
@@ -67,9 +67,9 @@ class Reader:
         doubts: Sequence[Region] = (),
     ) -> list[list[Read]]:
         """The reads of each region, then of each doubt. `budget_ms` replaces the Reader's own."""
-        deadline = self._deadline(time.perf_counter(), budget_ms)
-        return Schedule(to_gray(image), self._job, deadline).read(regions, doubts)
+        return self._schedule(to_gray(image), time.perf_counter(), budget_ms).read(regions, doubts)
 
-    def _deadline(self, began: float, budget_ms: float | None) -> float | None:
+    def _schedule(self, frame: Gray, began: float, budget_ms: float | None) -> Schedule:
         budget_ms = self.settings.budget_ms if budget_ms is None else budget_ms
-        return None if budget_ms is None else began + budget_ms / 1000
+        deadline = None if budget_ms is None else began + budget_ms / 1000
+        return Schedule(frame, Job(self.settings, self._decoder), deadline)

@@ -1,8 +1,7 @@
 """What every decoder takes and gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
@@ -13,15 +12,14 @@ Threshold = Literal["local", "global", "fixed"]
 """How gray becomes black and white. `fixed` cuts at 127, for samples that are already clean."""
 
 
-@dataclass(frozen=True, slots=True)
-class Decoded:
+class Decoded(NamedTuple):
     text: str
     bytes: bytes
     format: str
     symbology_id: str
     corners: Corners
     """In the sample's pixels, from the symbol's own top left."""
-    extra: Mapping[str, Any] = field(default_factory=dict)
+    extra: Mapping[str, Any]
     """What zxing-cpp adds, such as `Version` and `UEC` (the share of error correction left unused)."""
 
     def as_read(self, frame_corners: ArrayLike, pixels_per_module: float, rung: str) -> Read:

@@ -85,7 +85,7 @@ class ZbarDecoder:
             text = found.data.decode()
         except UnicodeDecodeError:
             text = found.data.decode("latin-1")  # The symbologies' default character set.
-        return Decoded(text, found.data, name, _SYMBOLOGIES.get(name, ("", ""))[1], as_corners(corners))
+        return Decoded(text, found.data, name, _SYMBOLOGIES.get(name, ("", ""))[1], as_corners(corners), {})
 
 
 create = ZbarDecoder

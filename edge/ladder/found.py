@@ -1,6 +1,7 @@
 """The reads of one frame so far: duplicates merged, contradictions dropped."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -17,25 +18,20 @@ from edge.results import Corners, Read
 _CELL = 128
 
 
+def _cells(left: int, top: int, right: int, bottom: int) -> Iterator[tuple[int, int]]:
+    return product(range(left // _CELL, right // _CELL + 1), range(top // _CELL, bottom // _CELL + 1))
+
+
 class Outline:
     """Four corners, prepared for being compared many times."""
 
     def __init__(self, corners: Corners) -> None:
         self.points = np.array(corners, np.float32)
         self.area = cv2.contourArea(self.points) + 1e-6
-        xs, ys = zip(*corners, strict=True)
-        self.left, self.top, self.right, self.bottom = min(xs), min(ys), max(xs), max(ys)
-        columns = range(int(self.left // _CELL), int(self.right // _CELL) + 1)
-        self.cells = list(product(columns, range(int(self.top // _CELL), int(self.bottom // _CELL) + 1)))
+        self.left, self.top, width, height = cv2.boundingRect(self.points)
+        self.right, self.bottom = self.left + width, self.top + height
 
     def shared_area(self, other: "Outline") -> float:
-        if (
-            self.left > other.right
-            or other.left > self.right
-            or self.top > other.bottom
-            or other.top > self.bottom
-        ):
-            return 0.0
         return cv2.intersectConvexConvex(self.points, other.points)[0]
 
 
@@ -60,10 +56,8 @@ class Found:
     def add(self, read: Read, owner: int) -> bool:
         """Whether the read is new and stands. `owner` is the number of the region that gave it."""
         new = _Entry(read, Outline(read.corners), owner, FORMATS[read.format].kind == "linear")
-        cells = new.outline.cells
-        if new.linear:  # Its other half may lie beside it.
-            cells = list({(x + dx, y + dy) for x, y in cells for dx, dy in product((-1, 0, 1), repeat=2)})
-        for known in self._in(cells):
+        reach = 2 * _CELL if new.linear else 0  # Its other half may lie beside it.
+        for known in self._near(new.outline, reach):
             overlap = new.outline.shared_area(known.outline) / min(new.outline.area, known.outline.area)
             if read.bytes == known.read.bytes and read.format == known.read.format:
                 if overlap > 0.25 or (new.linear and are_joined(self._frame, read, known.read)):
@@ -72,13 +66,13 @@ class Found:
                 for loser in _losers(new, known):
                     loser.stands = False
         self._entries.append(new)
-        for cell in new.outline.cells:
+        for cell in _cells(new.outline.left, new.outline.top, new.outline.right, new.outline.bottom):
             self._by_cell[cell].append(new)
         return new.stands
 
     def cover(self, outline: Outline) -> float:
         """The share of the outline that reads account for."""
-        return sum(outline.shared_area(entry.outline) for entry in self._in(outline.cells)) / outline.area
+        return sum(outline.shared_area(entry.outline) for entry in self._near(outline, 0)) / outline.area
 
     def by_owner(self, count: int) -> list[list[Read]]:
         reads: list[list[Read]] = [[] for _ in range(count)]
@@ -87,8 +81,17 @@ class Found:
                 reads[entry.owner].append(entry.read)
         return reads
 
-    def _in(self, cells: list[tuple[int, int]]) -> dict[_Entry, None]:
-        return {entry: None for cell in cells for entry in self._by_cell.get(cell, ())}
+    def _near(self, outline: Outline, reach: int) -> Iterable[_Entry]:
+        """Those whose upright box comes this near."""
+        left, right = outline.left - reach, outline.right + reach
+        top, bottom = outline.top - reach, outline.bottom + reach
+        near: dict[_Entry, None] = {}
+        for cell in _cells(left, top, right, bottom):
+            for entry in self._by_cell.get(cell, ()):
+                box = entry.outline
+                if box.left <= right and left <= box.right and box.top <= bottom and top <= box.bottom:
+                    near[entry] = None
+        return near
 
 
 def _losers(*rivals: _Entry) -> list[_Entry]:

@@ -1,10 +1,11 @@
-"""What the rungs share."""
+"""What the rungs of one frame share."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from edge.decode import Decoder
 from edge.frames import Gray
+from edge.ladder.effort import Effort
 from edge.results import Read, Region
 from edge.settings import Settings
 
@@ -16,6 +17,7 @@ DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE = 0.3, 0.5, 0.8
 class Job:
     settings: Settings
     decoder: Decoder
+    effort: Effort = field(default_factory=Effort)
 
 
 Steps = Iterator[list[Read]]

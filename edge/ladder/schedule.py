@@ -18,8 +18,10 @@ from edge.results import Kind, Read, Region
 _CLIMBS: dict[Kind, Climb] = {"linear": linear.climb, "matrix": matrix.climb}
 _SETTLED_COVER: dict[Kind, float] = {"linear": 0.8, "matrix": 0.5}
 _CLIMBING_AT_ONCE = 32  # Each holds its samples in memory.
-_MOST_FAILURES = 8
-"""Regions that may climb in vain, and as many more as there are reads. This bounds a frame's work."""
+# The effort that a frame may spend in vain, on first rungs and again on later ones.
+_ALLOWANCE, _PIXELS_A_STEP, _EARNED_BY_A_READ = 100, 100_000, 8
+_USUAL_CLIMB = 30
+_MOST_SECOND_CHANCES = 8
 _CROWD = 6
 _MOST_DOUBTS = 3
 _LEAST_DOUBT = 0.45
@@ -34,6 +36,8 @@ class _Climber:
     owner: int
     cover: float = 0.0
     reads_seen: int = 0
+    spent: float = 0.0
+    """On later rungs, since its last read."""
 
 
 class Schedule:
@@ -44,7 +48,7 @@ class Schedule:
         self._kinds = {FORMATS[name].kind for name in job.decoder.formats}
         self._found = Found(frame)
         self._fresh: deque[_Climber] = deque()
-        self._failures = 0
+        self._for_first_rungs = self._for_later_rungs = _ALLOWANCE + frame.size / _PIXELS_A_STEP
 
     def read(self, regions: Sequence[Region], doubts: Sequence[Region] = ()) -> list[list[Read]]:
         """The reads of each region, and then of each doubtful one, which gets only the cheap rungs.
@@ -55,20 +59,29 @@ class Schedule:
             self._enter(region, owner)
         self._run()
         reads = self._found.by_owner(len(regions))
-        unread = [(owner, region) for owner, region in enumerate(regions) if not reads[owner]]
-        unread = [
-            each for each in unread[:_MOST_FAILURES] if self._found.cover(Outline(each[1].corners)) < 0.1
-        ]
+        unread = list(
+            islice(
+                (
+                    (owner, each)
+                    for owner, each in enumerate(regions)
+                    if not reads[owner] and self._is_open(each)
+                ),
+                _MOST_SECOND_CHANCES,
+            )
+        )
         for (owner, one), (_, other) in combinations(unread, 2):
             if one.kind == other.kind == "linear" and (whole := joined_halves(one.corners, other.corners)):
                 self._enter(replace(one, corners=whole), owner)
         for owner, region in unread:
             self._enter_as_other_kind(region, owner)
         for owner, doubt in enumerate(doubts[: _MOST_DOUBTS + len(self._found)], len(regions)):
-            if self._found.cover(Outline(doubt.corners)) < 0.1:
+            if self._is_open(doubt):
                 self._enter_doubt(doubt, owner)
         self._run()
         return self._found.by_owner(len(regions) + len(doubts))
+
+    def _is_open(self, region: Region) -> bool:
+        return self._found.cover(Outline(region.corners)) < 0.1
 
     def _enter(self, region: Region, owner: int, most_steps: int | None = None) -> None:
         if region.kind in self._kinds:
@@ -95,32 +108,43 @@ class Schedule:
         waiting: deque[_Climber] = deque()
         climbing: deque[_Climber] = deque()
         while self._deadline is None or time.perf_counter() < self._deadline:
-            if self._fresh:
+            is_first = bool(self._fresh) and self._for_first_rungs > 0
+            if is_first:
                 climber, queue = self._fresh.popleft(), waiting
-            elif waiting and self._may_start(len(climbing)):
+            elif waiting and len(climbing) < min(self._for_later_rungs / _USUAL_CLIMB, _CLIMBING_AT_ONCE):
                 climber, queue = waiting.popleft(), climbing
-            elif climbing:
+            elif climbing and self._for_later_rungs > 0:
                 climber, queue = climbing.popleft(), climbing
             else:
                 return
-            if self._step(climber):
+            if self._step(climber, is_first):
                 queue.append(climber)
 
-    def _may_start(self, climbing: int) -> bool:
-        return climbing < _CLIMBING_AT_ONCE and self._failures + climbing < _MOST_FAILURES + len(self._found)
-
-    def _step(self, climber: _Climber) -> bool:
+    def _step(self, climber: _Climber, is_first: bool) -> bool:
         """False once the region is done with."""
         if climber.reads_seen != len(self._found):
             climber.cover, climber.reads_seen = self._found.cover(climber.outline), len(self._found)
         if climber.cover >= _SETTLED_COVER[climber.region.kind]:
             return False
+        before = self._job.effort.steps
         reads = next(climber.steps, None)
         if reads is None:
-            self._failures += not climber.cover
             return False
+        spent = 1 + self._job.effort.steps - before
+        if is_first:
+            self._for_first_rungs -= spent
+        else:
+            self._for_later_rungs -= spent
+            climber.spent += spent
         for read in reads:
-            if self._found.add(read, climber.owner) and FORMATS[read.format].kind == "linear":
-                for neighbour in neighbours(self._frame, read.corners):
-                    self._enter(neighbour, climber.owner)
+            if self._found.add(read, climber.owner):
+                self._follow_up(read, climber)
         return True
+
+    def _follow_up(self, read: Read, climber: _Climber) -> None:
+        self._for_first_rungs += _EARNED_BY_A_READ
+        self._for_later_rungs += _EARNED_BY_A_READ + climber.spent
+        climber.spent = 0
+        if FORMATS[read.format].kind == "linear":
+            for neighbour in neighbours(self._frame, read.corners):
+                self._enter(neighbour, climber.owner)

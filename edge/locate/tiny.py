@@ -30,6 +30,7 @@ TEXTURE_UNIT = 1 / 64
 DOUBTFUL = 0.45, 0.8
 """First scores that earn a second look."""
 _LEAST_OBLONG_SCORE = 0.3
+_CROWD = 6  # Beside so many sure codes, a likely one needs no second look.
 _STRIDE = 32
 _SIGHT = 260  # A picture larger than this may hold a code that needs a coarser pass.
 _SMALL_PIXELS = 480 * 360
@@ -60,8 +61,10 @@ class Tiny:
         found, pyramid = self.first_look(frame)
         # Enough for a few false regions, and for a crowd, in which most prove true.
         patience = 3 + frame.size // _PIXELS_A_LOOK
+        is_crowd = len(found) >= _CROWD and found[_CROWD - 1][2] >= DOUBTFUL[1]
+        enough = self.min_score if is_crowd else DOUBTFUL[1]
         for index, (corners, kind, score) in enumerate(found):
-            if DOUBTFUL[0] <= score < DOUBTFUL[1] and patience:
+            if DOUBTFUL[0] <= score < min(enough, DOUBTFUL[1]) and patience:
                 found[index] = self._second_look(pyramid, corners, kind, score)
                 patience -= found[index][2] < DOUBTFUL[1] - 0.1
         regions = list(starmap(Region, core.settle_rivals(found, self.min_score)))

@@ -87,3 +87,17 @@ def test_two_regions_that_each_hold_half_of_a_code(reader):
         edge.Region(as_corners(half), "linear", 0.9) for half in ((a, top, bottom, d), (top, b, c, bottom))
     ]
     assert [read.text for reads in reader.read_regions(picture, halves) for read in reads] == [symbol.text]
+
+
+def test_a_crowd_whose_codes_all_need_a_costly_rung_is_read_whole(reader):
+    symbols = [make_symbol("EAN-13", f"4006381{number:05}") for number in range(60)]
+    labels = [draw_label(symbol, 3) for symbol in symbols]
+    picture = optics.defocus(np.vstack([label for label, _ in labels]), 4.5)
+    step = len(labels[0][0])
+    regions = [
+        edge.Region(as_corners(np.add(corners, (0, step * row))), "linear", 0.9)
+        for row, (_, corners) in enumerate(labels)
+    ]
+    reads = [read for each in reader.read_regions(picture, regions) for read in each]
+    assert {read.text for read in reads} == {symbol.text for symbol in symbols}
+    assert sum(read.rung == "bars" for read in reads) > 50

@@ -85,7 +85,7 @@ def _climb_strip(strip: Strip, ballot: Ballot, job: Job, thorough: bool) -> Step
     if thorough and not ballot:
         yield ballot.poll(thin[:3], partial(plain_sightings, strip, job.decoder, not inverted), "fitted")
     if job.settings.restore == "auto":
-        yield from restore_bands(strip, ballot, job.decoder, inverted, _edge_count(strip), thorough)
+        yield from restore_bands(strip, ballot, job, inverted, _edge_count(strip), thorough)
     elif job.settings.restore != "off":
         sharp = Strip(strip.frame, strip.pose, strip.height, strip.width, sharpened=True)
         yield ballot.poll(strip.bands(6), partial(plain_sightings, sharp, job.decoder, inverted), "bicubic")

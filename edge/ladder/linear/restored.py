@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.decode import Decoder
-from edge.ladder.job import Steps
+from edge.ladder.effort import RESTORED_SAMPLES_A_STEP
+from edge.ladder.job import Job, Steps
 from edge.ladder.linear.bands import Sighting, sightings
 from edge.ladder.linear.checks import TWO_WIDTHS
 from edge.ladder.linear.strip import Array, Rows, Strip
@@ -26,16 +26,16 @@ def _length_for(bars: float) -> int:
 
 
 def restore_bands(
-    strip: Strip, ballot: Ballot, decoder: Decoder, inverted: bool, edges: int, thorough: bool
+    strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges: int, thorough: bool
 ) -> Steps:
     """Two bands first, and more only while the network sees bars or some band has a value."""
-    restorer = _Restorer(strip, _length_for(0.41 * edges), inverted, decoder)
+    restorer = _Restorer(strip, _length_for(0.41 * edges), inverted, job)
     bands = strip.bands(6)
     yield ballot.poll(bands[:2], restorer.sight, "bars")
     # Blur hides edges and noise adds them, so the network's own count is the better guide.
     length = _length_for(restorer.sure_bars)
     if length != restorer.length and not ballot and restorer.sure_bars >= _LEAST_SURE_BARS:
-        restorer = _Restorer(strip, length, inverted, decoder)
+        restorer = _Restorer(strip, length, inverted, job)
         yield ballot.poll(bands[:2], restorer.sight, "bars")
     if ballot or (thorough and restorer.sure_bars >= _LEAST_SURE_BARS):
         yield ballot.poll(bands[2:], restorer.sight, "bars")
@@ -50,11 +50,12 @@ class _Restorer:
     strip: Strip
     length: int
     inverted: bool
-    decoder: Decoder
+    job: Job
     sure_bars: int = 0
     """The most bars that the network was sure of in any band so far."""
 
     def sight(self, rows: Rows) -> list[Sighting]:
+        self.job.effort.spend(self.length / RESTORED_SAMPLES_A_STEP)
         profile = self.strip.profile(rows, self.inverted)
         # Every other band runs backwards, so that the network's mistakes differ even where the bands do not.
         logits = self._logits(profile, backwards=rows[0] // (rows[1] - rows[0]) % 2 == 1)
@@ -79,7 +80,7 @@ class _Restorer:
             )
 
         return list(
-            filter(is_trusted, sightings(self.strip, rows, profile, edges, self.decoder, _MOST_MISFIT))
+            filter(is_trusted, sightings(self.strip, rows, profile, edges, self.job.decoder, _MOST_MISFIT))
         )
 
     def _logits(self, profile: Array, backwards: bool) -> Array:

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
+from edge.ladder.effort import RESTORED_PIXELS_A_STEP
 from edge.ladder.job import LIKELY_SCORE, SURE_SCORE, Job, Steps
 from edge.ladder.matrix import samples
 from edge.ladder.matrix.follower import Follower
@@ -36,8 +37,8 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
 class _Ascent:
     def __init__(self, region: View, score: float, job: Job) -> None:
         self._region, self._score = region, score
-        self._decoder, self._restore = job.decoder, job.settings.restore
-        self._follower = Follower(job.decoder)
+        self._job, self._restore = job, job.settings.restore
+        self._follower = Follower(job)
 
     def steps(self) -> Steps:
         (centre,) = pairs(self._region.axes[0])
@@ -81,8 +82,8 @@ class _Ascent:
             yield from self._enlarged(tight)
         if follower.saw_lattice:
             yield from follower.follow(self._best(tight), 0.42, "grid", -_OFF_CENTRE)
-        if not follower.symbol and long < samples.OBLONG * short and "MaxiCode" in self._decoder.formats:
-            yield read_maxicode(region, self._decoder)
+        if not follower.symbol and long < samples.OBLONG * short and "MaxiCode" in self._job.decoder.formats:
+            yield read_maxicode(region, self._job.decoder)
 
     def _best(self, view: View) -> View:
         symbol = self._follower.symbol
@@ -90,14 +91,14 @@ class _Ascent:
 
     def _upright(self, view: View, side: float) -> Steps:
         sample = samples.plain_sample(view, *samples.proportioned(view, side), self._restore == "auto")
-        yield read_plain(sample, self._decoder, SQUARE, "upright")
+        yield read_plain(sample, self._job, SQUARE, "upright")
 
     def _stacked(self, view: View) -> Steps:
         across, down = view.size
         scale = max(1, min(2, 640 / across))
         auto = self._restore == "auto"
         sample = samples.plain_sample(view, min(scale * across, 1600), min(scale * down, 320), auto)
-        yield read_plain(sample, self._decoder, STACKED, "upright")
+        yield read_plain(sample, self._job, STACKED, "upright")
         if auto and across < 330 and self._score >= SURE_SCORE:
             yield from self._restored(view, samples.network_shape(view, 0.9 * across, 0.55 * down), STACKED)
 
@@ -130,9 +131,10 @@ class _Ascent:
 
         if shape[0] * shape[1] > _MOST_RESTORED_PIXELS:
             return
+        self._job.effort.spend(shape[0] * shape[1] / RESTORED_PIXELS_A_STEP)
         clean = samples.network_sample(view, shape).redrawn(restore_modules)
         yield from self._follower.follow(clean, min(0.7, 66 / min(clean.size)), "network")
-        yield read_plain(clean, self._decoder, formats, "network", "fixed")
+        yield read_plain(clean, self._job, formats, "network", "fixed")
 
     def _enlarged(self, view: View) -> Steps:
         if self._restore == "mosaic":
@@ -141,4 +143,4 @@ class _Ascent:
             enlarge = partial(cv2.resize, dsize=None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
         large = view.cropped(0.1 * min(view.size) + 2).redrawn(enlarge)
         yield from self._follower.follow(large, 0.62, self._restore)
-        yield read_plain(large, self._decoder, SQUARE + STACKED, self._restore)
+        yield read_plain(large, self._job, SQUARE + STACKED, self._restore)

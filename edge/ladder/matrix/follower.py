@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from edge.decode import Decoder
-from edge.ladder.job import Steps
+from edge.ladder.effort import KNOTS_A_STEP, MODULES_A_STEP
+from edge.ladder.job import Job, Steps
 from edge.ladder.matrix.grid import CURVED, FLAT, STIFF, Grid, Sighting, Way, find_pitch
 from edge.ladder.matrix.plain import STACKED
 from edge.ladder.matrix.view import FLIPS, View
@@ -21,8 +21,8 @@ _MOST_MODULES = 40_000
 
 
 class Follower:
-    def __init__(self, decoder: Decoder) -> None:
-        self._decoder = decoder
+    def __init__(self, job: Job) -> None:
+        self._decoder, self._effort = job.decoder, job.effort
         self.symbol: Sighting | None = None
         """The best QR Code or Data Matrix seen so far."""
         self.saw_lattice = False
@@ -54,6 +54,7 @@ class Follower:
     def _read(self, grid: Grid | None, rung: str) -> list[Read]:
         if grid is None:
             return []
+        self._effort.spend(grid.knots[..., 0].size / KNOTS_A_STEP + grid.ink.size / MODULES_A_STEP)
         if reads := grid.read(self._decoder, rung):
             return reads
         if grid.symbol and grid.symbol.match > (self.symbol.match if self.symbol else _LIKELY_MATCH):

@@ -53,8 +53,8 @@ def find_pitch(view: View, share: float, offset: complex) -> Pitch:
     """In a window that is this share of the outline's sides, and `offset` sides from its centre."""
     centre, across, down = view.axes
     centre += offset.real * across + offset.imag * down
-    longest = 1.5 * min(abs(across), abs(down))
-    sides = (share * side * min(1, longest / abs(side)) for side in (across, down))
+    width, height = view.size
+    sides = share * min(1, 1.5 * height / width) * across, share * min(1, 1.5 * width / height) * down
     (_, right, below), strength = core.find_pitch(view.picture, pairs(centre, *sides))
     return Pitch(centre, complex(*right), complex(*below), strength)
 
@@ -180,11 +180,13 @@ class Grid:
     def _in_picture(self, *places: complex) -> Points:
         """`places` count modules."""
         knots = self.knots.view(np.complex64)[..., 0]
-        spacing = len(self.ink) // (len(knots) - 1)
+        last_row, last_column = knots.shape[0] - 2, knots.shape[1] - 2
+        spacing = len(self.ink) // (last_row + 1)
         points = []
         for place in places:
             x, y = place.real / spacing, place.imag / spacing
-            column, row = min(max(int(x), 0), knots.shape[1] - 2), min(max(int(y), 0), len(knots) - 2)
+            column = 0 if x < 0 else last_column if x > last_column else int(x)
+            row = 0 if y < 0 else last_row if y > last_row else int(y)
             (a, b), (c, d) = knots[row : row + 2, column : column + 2].tolist()
             upper, lower = a + (b - a) * (x - column), c + (d - c) * (x - column)
             points.append(upper + (lower - upper) * (y - row))

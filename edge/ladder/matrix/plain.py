@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from edge.decode import Decoder
 from edge.decode.interface import Threshold
+from edge.ladder.effort import DECODED_PIXELS_A_STEP
+from edge.ladder.job import Job
 from edge.ladder.matrix.trust import modules_across, to_reads
 from edge.ladder.matrix.view import FLIPS, View
 from edge.results import Read
@@ -17,12 +18,13 @@ _MORE_FLIPS = {"DataMatrix": FLIPS[1:2], "MicroPDF417": FLIPS[1:]}
 
 
 def read_plain(
-    view: View, decoder: Decoder, formats: tuple[str, ...], rung: str, threshold: Threshold = "local"
+    view: View, job: Job, formats: tuple[str, ...], rung: str, threshold: Threshold = "local"
 ) -> list[Read]:
+    job.effort.spend(view.picture.size / DECODED_PIXELS_A_STEP)
     for each, allowed in _ways(view, formats):
         reads = [
             read
-            for decoded in decoder.decode(each.picture, allowed, threshold)
+            for decoded in job.decoder.decode(each.picture, allowed, threshold)
             for read in to_reads(
                 decoded,
                 each,
