@@ -55,6 +55,7 @@ class Schedule:
 
         A code that several regions hold belongs to the first that reads it.
         """
+        self._for_later_rungs = max(self._for_later_rungs, 2 * _USUAL_CLIMB)  # If an earlier call spent it.
         for owner, region in enumerate(regions):
             self._enter(region, owner)
         self._run()

@@ -54,7 +54,7 @@ class SceneGenerator:
             self._add_decoy(scene)
         layout = chance.random()
         widest = self._widest or max(width, height)
-        if layout < 0.07:
+        if layout < 0.1:
             self._add_crowd(scene)
         elif layout < 0.88:
             size = chance.scale(self._narrowest, max(widest, self._narrowest))

@@ -127,6 +127,10 @@ def label(chance: Chance, stock: Stock, prints: list[Imprint], columns: int, mar
     for code in sheet.codes:
         if chance.odds(0.08):
             _damage(chance, sheet.picture, code, tones)
+    if chance.odds(0.08):  # Cast metal, cloth or cardboard.
+        grain = chance.clouds(width, height, chance.scale(1, 3), chance.choice((1, 1, 5)))
+        strength = abs(tones[0] - tones[1]) * chance.uniform(0.05, 0.3)
+        sheet.picture = cv2.addWeighted(sheet.picture, 1, grain, strength, 0, dtype=cv2.CV_8U)
     return sheet
 
 

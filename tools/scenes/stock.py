@@ -15,7 +15,9 @@ from edge.pictures import list_pictures, load_picture
 from tools.scenes.chance import Chance
 
 _COMMON = {"EAN-13": 16, "CODE-128": 12, "QR-Code": 24, "DataMatrix": 27, "PDF417": 5, "Aztec": 3}
-_COMMON |= {"CODE-39": 3, "I2/5": 3, "UPC-A": 2, "EAN-8": 2, "rMQR": 2}
+_COMMON |= {"CODE-39": 3, "I2/5": 3, "UPC-A": 2, "EAN-8": 2, "rMQR": 2, "MaxiCode": 1.5}
+_DENSE = {"QR-Code": (0.13, 2000), "DataMatrix": (0.06, 1200), "Aztec": (0.07, 1200), "PDF417": (0.4, 700)}
+"""The share of symbols with long contents, and the longest."""
 _FONT_FOLDERS = ("/usr/share/fonts", "/System/Library/Fonts", "C:/Windows/Fonts")
 _CYRILLIC = "".join(map(chr, range(0x430, 0x450)))
 _ALPHABETS = (
@@ -61,8 +63,9 @@ class Stock:
         chance, made = self._chance, self._symbols[format]
         if len(made) >= 400:
             return chance.choice(made)
-        if format in ("QR-Code", "DataMatrix", "Aztec") and chance.odds(0.07):
-            content = "".join(chance.choices(string.ascii_letters, k=int(chance.scale(200, 1200))))
+        share, longest = _DENSE.get(format, (0, 0))
+        if chance.odds(share):
+            content = "".join(chance.choices(string.ascii_letters, k=int(chance.scale(longest / 8, longest))))
             made.append(make_symbol(format, content))
         elif format == "DataMatrix" and chance.odds(0.4):  # The oblong sizes, which look much like a word.
             version = chance.choice((25, 26, 26, 26, 26, 27, 28, 28, 29, 30))

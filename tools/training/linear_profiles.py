@@ -123,7 +123,7 @@ def _lens(rng: Generator, light: Array, module: Array, pixel: Array) -> Array:
     count = len(light)
     kind = rng.random((count, 1))
     sigma = module * np.where(
-        kind < 0.4, rng.uniform(0.1, 1.35, (count, 1)), rng.uniform(0, 0.45, (count, 1))
+        kind < 0.4, rng.uniform(0.2, 1.45, (count, 1)), rng.uniform(0, 0.45, (count, 1))
     )
     radius = module * rng.uniform(0.4, 2.5, (count, 1)) * ((kind > 0.4) & (kind < 0.68))
     motion = module * rng.uniform(0.5, 3.8, (count, 1)) * ((kind > 0.64) & (kind < 0.8))

@@ -62,7 +62,7 @@ class TinyRecipe(LocalizerRecipe):
 
     def batches(self, seed: int) -> Iterator[Batch]:
         rng = np.random.default_rng(seed)
-        for batch in pooled(self._examples(seed).__next__, rng, batch=8, reuse=16, capacity=10_000):
+        for batch in pooled(self._examples(seed).__next__, rng, batch=8, reuse=24, capacity=20_000):
             texture, targets = map(torch.from_numpy, turned(rng, batch))
             yield texture.permute(0, 3, 1, 2), targets.flatten(0, 2)
 

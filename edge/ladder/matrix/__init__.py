@@ -58,11 +58,15 @@ class _Ascent:
         follower, region = self._follower, self._region
         short, long = sorted(region.size)
         yield from follower.follow(region, 0.62, "grid")
+        is_likely = self._score >= LIKELY_SCORE
+        may_be_maxicode = long < samples.OBLONG * short and "MaxiCode" in self._job.decoder.formats
+        if is_likely and may_be_maxicode and not follower.symbol:  # Early, as its hexagons mislead lattices.
+            yield read_maxicode(region, self._job.decoder)
         # Smaller windows suit codes of many modules, a larger one those of few, and parts of codes.
         for share in (0.27, 0.12) if short > _LARGE else (1.2, 0.27):
             if not follower.symbol and share * short > 20:
                 yield from follower.follow(region, share, "grid")
-        if not (follower.saw_lattice or self._score >= LIKELY_SCORE):
+        if not (follower.saw_lattice or is_likely):
             return
         if short < 200 and long < 600:
             yield from follower.follow_pixels(region)
@@ -82,8 +86,6 @@ class _Ascent:
             yield from self._enlarged(tight)
         if follower.saw_lattice:
             yield from follower.follow(self._best(tight), 0.42, "grid", -_OFF_CENTRE)
-        if not follower.symbol and long < samples.OBLONG * short and "MaxiCode" in self._job.decoder.formats:
-            yield read_maxicode(region, self._job.decoder)
 
     def _best(self, view: View) -> View:
         symbol = self._follower.symbol

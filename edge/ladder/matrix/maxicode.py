@@ -13,16 +13,18 @@ _MARGIN = 20
 _MODULES = 30
 _LEAST_LIKENESS = 0.4
 _CLOSING = np.ones((7, 7), np.uint8)
+_RINGS = [
+    (128 + 127 * np.cos(2 * np.pi * (np.hypot(*np.mgrid[-8:9, -8:9]) / period - 0.11))).astype(np.uint8)
+    for period in (3.8, 4.5, 5.3)  # Pixels from ring to ring, which is 4 if the outline is right.
+]
 
 
 def _bullseye(view: View) -> float:
     """Likeness to its two inner dark rings within four modules of the centre; negative if they are light."""
     margin = (37 - 2.5 * _MODULES) / 2
     centre = view.upright(37, 37, margin, margin).picture
-    radii = np.hypot(*np.mgrid[-8:9, -8:9])
     likenesses: list[float] = []
-    for period in (3.8, 4.5, 5.3):  # Pixels from ring to ring, which is 4 if the outline is right.
-        rings = (128 + 127 * np.cos(2 * np.pi * (radii / period - 0.11))).astype(np.uint8)
+    for rings in _RINGS:
         likenesses += cv2.minMaxLoc(cv2.matchTemplate(centre, rings, cv2.TM_CCOEFF_NORMED))[:2]
     return max(likenesses, key=abs)
 
