@@ -11,6 +11,8 @@ Kind = Literal["linear", "matrix"]
 Point = tuple[float, float]
 Corners = tuple[Point, Point, Point, Point]
 """Clockwise, in the image's pixels; the first pixel spans (0, 0) to (1, 1)."""
+DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE = 0.3, 0.5, 0.8
+"""A region below the likely score gets only the cheap rungs, and a sure one gets the costliest."""
 
 
 def as_corners(points: ArrayLike) -> Corners:

@@ -9,9 +9,6 @@ from edge.ladder.effort import Effort
 from edge.results import Read, Region
 from edge.settings import Settings
 
-DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE = 0.3, 0.5, 0.8
-"""A region below the likely score gets only the cheap rungs, and a sure one gets the costliest."""
-
 
 @dataclass(frozen=True)
 class Job:

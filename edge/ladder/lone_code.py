@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.ladder.job import LIKELY_SCORE
-from edge.results import Region, as_corners
+from edge.results import LIKELY_SCORE, Region, as_corners
 
 _SIDE = 160
 _SMALL_PICTURE = 120_000  # Pixels; no camera's frame.

@@ -10,10 +10,10 @@ from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.ladder import linear, matrix
 from edge.ladder.found import Found, Outline
-from edge.ladder.job import DOUBTFUL_SCORE, LIKELY_SCORE, Climb, Job, Steps
+from edge.ladder.job import Climb, Job, Steps
 from edge.ladder.linear.pose import Pose, joined_halves
 from edge.ladder.linear.rows import neighbours
-from edge.results import Kind, Read, Region
+from edge.results import DOUBTFUL_SCORE, LIKELY_SCORE, Kind, Read, Region
 
 _CLIMBS: dict[Kind, Climb] = {"linear": linear.climb, "matrix": matrix.climb}
 _SETTLED_COVER: dict[Kind, float] = {"linear": 0.8, "matrix": 0.5}

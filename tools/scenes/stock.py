@@ -14,7 +14,14 @@ from edge.frames import Gray, shrink
 from edge.pictures import list_pictures, load_picture
 from tools.scenes.chance import Chance
 
-_COMMON = {"EAN-13": 16, "CODE-128": 12, "QR-Code": 24, "DataMatrix": 27, "PDF417": 5, "Aztec": 3}
+_COMMON: dict[str, float] = {
+    "EAN-13": 16,
+    "CODE-128": 12,
+    "QR-Code": 24,
+    "DataMatrix": 27,
+    "PDF417": 5,
+    "Aztec": 3,
+}
 _COMMON |= {"CODE-39": 3, "I2/5": 3, "UPC-A": 2, "EAN-8": 2, "rMQR": 2, "MaxiCode": 1.5}
 _DENSE = {"QR-Code": (0.13, 2000), "DataMatrix": (0.06, 1200), "Aztec": (0.07, 1200), "PDF417": (0.4, 700)}
 """The share of symbols with long contents, and the longest."""

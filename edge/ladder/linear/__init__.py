@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from edge.frames import Gray
-from edge.ladder.job import LIKELY_SCORE, Job, Steps
+from edge.ladder.job import Job, Steps
 from edge.ladder.linear.bands import plain_sightings
 from edge.ladder.linear.extent import fitted_length, is_inverted
 from edge.ladder.linear.pose import Pose
@@ -12,7 +12,7 @@ from edge.ladder.linear.restored import restore_bands
 from edge.ladder.linear.stacked import read_stacked
 from edge.ladder.linear.strip import NARROW, WIDE, Strip
 from edge.ladder.linear.votes import Ballot
-from edge.results import Region
+from edge.results import LIKELY_SCORE, Region
 
 _MOST_EDGES_IN_NARROW = 130
 _MOST_EXTENSIONS = 3

@@ -4,11 +4,10 @@ import math
 from itertools import groupby
 
 from edge.frames import Gray
-from edge.ladder.job import DOUBTFUL_SCORE
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.strip import Rows, Strip
 from edge.native import core
-from edge.results import Corners, Read, Region
+from edge.results import DOUBTFUL_SCORE, Corners, Read, Region
 
 _BLANK = 0.25
 _WIDEST_STREAK = 3.5  # Modules. A narrower blank is a highlight or a scratch, not the space between labels.

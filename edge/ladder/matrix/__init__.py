@@ -10,13 +10,13 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.ladder.effort import RESTORED_PIXELS_A_STEP
-from edge.ladder.job import LIKELY_SCORE, SURE_SCORE, Job, Steps
+from edge.ladder.job import Job, Steps
 from edge.ladder.matrix import samples
 from edge.ladder.matrix.follower import Follower
 from edge.ladder.matrix.maxicode import read_maxicode
 from edge.ladder.matrix.plain import SQUARE, STACKED, read_plain
 from edge.ladder.matrix.view import View, pairs
-from edge.results import Region
+from edge.results import LIKELY_SCORE, SURE_SCORE, Region
 
 _LEAST_SIDE = 5
 _MOSTLY_BARS, _ONLY_BARS = 0.68, 0.97  # Shares of the edges' energy that run one way.

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from edge.formats import FORMATS
 from edge.frames import Gray
-from edge.results import Read, Region
+from edge.results import LIKELY_SCORE, Read, Region
 from edge.service.tracking.scene import Scene
 from edge.service.tracking.track import Neighbours, Track, polygon_of
 
-_CLEAR_SCORE = 0.5
 _LEAST_SIGHTINGS, _LEAST_FRAMES = 2, 5
 _STEADY_SHARE_OF_FRAME = 0.15
 _MOST_LOST = 4000
@@ -60,7 +59,7 @@ class Showings:
         places = Neighbours([track.polygon_at(time) for track in earlier])
         found: set[Track] = set()
         for region in regions:
-            if region.score < _CLEAR_SCORE:  # Mostly print and edges. Each look tries them anyway.
+            if region.score < LIKELY_SCORE:  # Mostly print and edges. Each look tries them anyway.
                 continue
             polygon = polygon_of(region.corners)
             here = [earlier[index] for index in places.overlapping(polygon)]

@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from edge.frames import Gray
 from edge.reader import Reader
-from edge.results import Read, Region
+from edge.results import LIKELY_SCORE, Read, Region
 from edge.service.tracking.scene import Scene
 from edge.service.tracking.showings import Showings
 from edge.service.tracking.track import FAR, NEAR, Neighbours, Track, box_of, polygon_of
@@ -20,6 +20,7 @@ _TRAVEL_BETWEEN_LOOKS = 1 / 8
 _STILL_FRAMES_OF_RETRY, _STILL_FRAMES_BETWEEN_LOOKS = 8, 64
 _KNOWN_SHARE = 0.6
 _BORDER = 8
+_GOLDEN_SHARE = 0.618  # Its multiples spread evenly over a list of any length.
 
 
 class _Effort(Enum):
@@ -91,7 +92,7 @@ class Tracker:
         self, effort: _Effort, frame: Gray, time: float, steady: bool, budget_ms: float | None, update: Update
     ) -> tuple[list[Read], list[Region]]:
         if effort is _Effort.RETRY:
-            regions = [track.region() for track in self._take_turns()]
+            regions = [track.region() for track in self._unread_and_changed()]
             reads = self._decode(frame, self._worth_decoding(regions, frame, time, steady), budget_ms, update)
         elif effort is _Effort.LOOK:
             with _timed(update, "locate"):
@@ -100,7 +101,7 @@ class Tracker:
             regions = self._worth_decoding(regions, frame, time, steady)
             doubts = self._changed_since_look(self._worth_decoding(doubts, frame, time, steady))
             # Following saves the time that a single picture cannot spare for what may be only a word.
-            oblong = [replace(each, score=0.5) for each in doubts if each.is_oblong_matrix][:2]
+            oblong = [replace(each, score=LIKELY_SCORE) for each in doubts if each.is_oblong_matrix][:2]
             reads = self._decode(frame, self._changed_since_look(regions) + oblong, budget_ms, update, doubts)
         else:
             scan = self._reader.scan(frame, update.time_left(budget_ms))
@@ -171,13 +172,8 @@ class Tracker:
                 track.present = not taken and track.follow(match, self._scene, time)
         return not all(track.is_known for track in known)
 
-    def _take_turns(self) -> list[Track]:
-        """The unread labels, starting with another each time, in case the budget does not reach the last."""
-        unread = [
-            track for track in self.in_view() if not track.is_known and self._scene.changed_within(track.box)
-        ]
-        self._turn = (self._turn + 1) % max(len(unread), 1)
-        return unread[self._turn :] + unread[: self._turn]
+    def _unread_and_changed(self) -> list[Track]:
+        return [each for each in self.in_view() if not each.is_known and self._scene.changed_within(each.box)]
 
     def _worth_decoding(
         self, regions: Sequence[Region], frame: Gray, time: float, steady: bool
@@ -209,6 +205,10 @@ class Tracker:
     ) -> list[Read]:
         if not (regions or doubts):
             return []
+        # Another comes first each time, in case the time or the effort does not reach the last.
+        self._turn += 1
+        first = int(self._turn * _GOLDEN_SHARE % 1 * len(regions))
+        regions = regions[first:] + regions[:first]
         with _timed(update, "decode"):
             found = self._reader.read_regions(frame, regions, update.time_left(budget_ms), doubts)
         return list(dict.fromkeys(read for reads in found for read in reads))
