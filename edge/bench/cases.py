@@ -12,20 +12,31 @@ from typing import Any
 import cv2
 
 from edge.bench.frames import draw_frame
+from edge.bench.look_alikes import draw_look_alike
 from edge.bench.timing import measure
 from edge.errors import EdgeError
 
 
 def write_frames(
-    folder: Path, resolutions: Sequence[tuple[int, int]], code_counts: Sequence[int], frames: int
+    folder: Path, resolutions: Sequence[tuple[int, int]], contents: Sequence[int | str], frames: int
 ) -> dict[str, list[Path]]:
-    """Built-in frames as files, so that drawing them counts towards nobody's memory."""
+    """Built-in frames as files, so that drawing them counts towards nobody's memory.
+
+    Each content is a number of codes, or a look-alike's name.
+    """
     sets = {}
-    for (width, height), codes in product(resolutions, code_counts):
-        paths = [folder / f"{width}x{height}-{codes}-{seed}.pgm" for seed in range(frames)]
+    for (width, height), content in product(resolutions, contents):
+        paths = [folder / f"{width}x{height}-{content}-{seed}.pgm" for seed in range(frames)]
         for seed, path in enumerate(paths):
-            path.write_bytes(cv2.imencode(".pgm", draw_frame(width, height, codes, seed)[0])[1].tobytes())
-        sets[f"{width}x{height}, {codes} code{'s' * (codes != 1)}"] = paths
+            if isinstance(content, str):
+                frame, name = draw_look_alike(width, height, content, seed), content
+            else:
+                frame, name = (
+                    draw_frame(width, height, content, seed)[0],
+                    f"{content} code{'s' * (content != 1)}",
+                )
+            path.write_bytes(cv2.imencode(".pgm", frame)[1].tobytes())
+        sets[f"{width}x{height}, {name}"] = paths
     return sets
 
 

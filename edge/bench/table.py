@@ -4,7 +4,7 @@ from typing import Any
 
 from edge.text import printable
 
-_LAYOUT = "{:<21} {:<12} {:>5} {:>3} {:>8} {:>8} {:>8} {:>8} {:>7} {:>5} {:>6} | {:>8} {:>6} {:>9}"
+_LAYOUT = "{:<23} {:<12} {:>5} {:>3} {:>8} {:>8} {:>8} {:>8} {:>7} {:>5} {:>6} | {:>8} {:>6} {:>9}"
 HEADER = "\n".join(
     _LAYOUT.format(*line.split(","))
     for line in (

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from edge.bench.cases import measure_cases, write_frames
+from edge.bench.look_alikes import LOOK_ALIKES
 from edge.bench.machine import describe_machine
 from edge.bench.table import HEADER, format_machine, format_result
 from edge.commands import run_command
@@ -48,6 +49,7 @@ def _resolution(text: str) -> tuple[int, int]:
 @_list_option("--threads", click.INT, "1", "Threads for the localizer.")
 @_list_option("--resolution", _resolution, "1280x720", "Of the built-in frames.")
 @_list_option("--codes", click.IntRange(0), "2", "In each built-in frame.")
+@click.option("--look-alikes", is_flag=True, help="Also time built-in frames of noise, stripes and tiles.")
 @click.option(
     "--frames", type=click.IntRange(1), help="At most this many of a set.  [default: all, or 12 built in]"
 )
@@ -60,6 +62,7 @@ def command(
     paths: Sequence[Path],
     resolution: Sequence[tuple[int, int]],
     codes: Sequence[int],
+    look_alikes: bool,
     frames: int | None,
     repeat: int,
     locate_only: bool,
@@ -72,8 +75,9 @@ def command(
     cv2.spatialGradient call on the same frame.
     """
     readers = _combinations(options)
+    contents: list[int | str] = [*codes, *(LOOK_ALIKES if look_alikes else ())]
     with tempfile.TemporaryDirectory() as folder:
-        sets = _find_sets(paths, frames) or write_frames(Path(folder), resolution, codes, frames or 12)
+        sets = _find_sets(paths, frames) or write_frames(Path(folder), resolution, contents, frames or 12)
         results = measure_cases(sets, readers, repeat, locate_only)
         if as_json:
             # The machine comes last, to show the heat and throttling that the runs caused.

@@ -7,6 +7,7 @@ import pytest
 import zxingcpp
 
 from edge.bench.frames import draw_frame
+from edge.bench.look_alikes import LOOK_ALIKES
 from edge.bench.machine import describe_machine
 from edge.commands.bench import main
 
@@ -32,6 +33,14 @@ def test_json_has_a_result_for_each_combination(bench):
         assert 0 < result["stage_ms"]["locate"] < result["mean_ms"]
         assert result["cpu_ratio"] == result["cpu_ms"] / result["zxing_cpp"]["cpu_ms"]
         assert 20 < result["peak_memory_mb"] < 300
+
+
+def test_look_alikes_are_timed_and_give_no_read(bench):
+    _, out, _ = bench(
+        "--look-alikes", "--resolution=400x300", "--codes=1", "--frames=1", "--repeat=1", "--json"
+    )
+    reads = {result["pictures"]: result["reads"] for result in json.loads(out)["results"]}
+    assert reads == {"400x300, 1 code": 1} | {f"400x300, {name}": 0 for name in LOOK_ALIKES}
 
 
 def test_a_table_for_a_folder(bench, tmp_path):

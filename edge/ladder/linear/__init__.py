@@ -8,11 +8,11 @@ from edge.ladder.job import Job, Steps
 from edge.ladder.linear.bands import plain_sightings
 from edge.ladder.linear.extent import fitted_length, is_inverted
 from edge.ladder.linear.pose import Pose
-from edge.ladder.linear.restored import restore_bands
+from edge.ladder.linear.restored import Care, restore_bands
 from edge.ladder.linear.stacked import read_stacked
-from edge.ladder.linear.strip import NARROW, WIDE, Strip
+from edge.ladder.linear.strip import NARROW, WIDE, Array, Strip
 from edge.ladder.linear.votes import Ballot
-from edge.results import LIKELY_SCORE, Region
+from edge.results import LIKELY_SCORE, SURE_SCORE, Region
 
 _MOST_EDGES_IN_NARROW = 130
 _MOST_EXTENSIONS = 3
@@ -36,7 +36,8 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
     likely = region.score >= LIKELY_SCORE
     for attempt, fitted in enumerate(_fitted_strips(strip, located, likely)):
         ballot = Ballot(fitted)
-        for reads in _climb_strip(fitted, ballot, job, thorough=likely and attempt == 0):
+        care = Care(max(likely + (region.score >= SURE_SCORE) - (attempt > 0), 0))
+        for reads in _climb_strip(fitted, ballot, job, care):
             yield reads
             if not ballot.is_open():
                 return
@@ -44,8 +45,8 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
             return
 
 
-def _edge_count(strip: Strip) -> int:
-    return max(len(strip.edges(strip.profile(rows))) for rows in strip.bands(6)[:3])
+def _most_edges(strip: Strip) -> Array:
+    return max((strip.edges(strip.profile(rows)) for rows in strip.bands(6)[:3]), key=len)
 
 
 def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]:
@@ -62,7 +63,7 @@ def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]
         if open_ended:
             strip = Strip(strip.frame, fitted)
             fitted, open_ended = fitted_length(strip, strip.straightened(), strip.column_slopes()[0])
-    edges = _edge_count(strip)
+    edges = len(_most_edges(strip))
     if edges < (16 if likely else 30):
         return
     long = edges > _MOST_EDGES_IN_NARROW and strip.samples_per_pixel < 2
@@ -75,8 +76,8 @@ def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]
         yield fine(fitted.square_to_bars() if located.levelled() is located else located)
 
 
-def _climb_strip(strip: Strip, ballot: Ballot, job: Job, thorough: bool) -> Steps:
-    inverted = is_inverted(strip)
+def _climb_strip(strip: Strip, ballot: Ballot, job: Job, care: Care) -> Steps:
+    inverted, thorough = is_inverted(strip), care > Care.SLIGHT
     thin = strip.bands(12)
     sight = partial(plain_sightings, strip, job.decoder, inverted)
     yield ballot.poll(thin[:6], sight, "fitted")
@@ -85,7 +86,7 @@ def _climb_strip(strip: Strip, ballot: Ballot, job: Job, thorough: bool) -> Step
     if thorough and not ballot:
         yield ballot.poll(thin[:3], partial(plain_sightings, strip, job.decoder, not inverted), "fitted")
     if job.settings.restore == "auto":
-        yield from restore_bands(strip, ballot, job, inverted, _edge_count(strip), thorough)
+        yield from restore_bands(strip, ballot, job, inverted, _most_edges(strip), care)
     elif job.settings.restore != "off":
         sharp = Strip(strip.frame, strip.pose, strip.height, strip.width, sharpened=True)
         yield ballot.poll(strip.bands(6), partial(plain_sightings, sharp, job.decoder, inverted), "bicubic")

@@ -1,6 +1,7 @@
 """Bands through the restoring network."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import cv2
 import numpy as np
@@ -13,8 +14,18 @@ from edge.ladder.linear.strip import Array, Rows, Strip
 from edge.ladder.linear.votes import Ballot
 from edge.restore.linear import LENGTHS, bar_logits, standardize
 
+
+class Care(IntEnum):
+    """What a strip deserves. One run of the network costs as much as a clear code's whole read."""
+
+    SLIGHT = 0
+    SOME = 1
+    FULL = 2
+
+
 _SAMPLES_PER_BAR = 12.6  # An EAN-13's 30 bars just fit the shortest length.
-_LEAST_SURE_BARS = 10
+_LEAST_SURE_BARS = {Care.SLIGHT: 20, Care.SOME: 20, Care.FULL: 10}
+_LEAST_UNEVENNESS = 1.2  # From one pair of bar and space to the next, codes change by about 1.45 times.
 _LEAST_UNCHECKED_LOGIT = 0.8
 _MOST_MISFIT = 0.7
 _LEAST_SPAN = 0.75
@@ -25,20 +36,27 @@ def _length_for(bars: float) -> int:
     return next((length for length in LENGTHS if length >= _SAMPLES_PER_BAR * bars), LENGTHS[-1])
 
 
-def restore_bands(
-    strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges: int, thorough: bool
-) -> Steps:
-    """Two bands first, and more only while the network sees bars or some band has a value."""
-    restorer = _Restorer(strip, _length_for(0.41 * edges), inverted, job)
-    bands = strip.bands(6)
-    yield ballot.poll(bands[:2], restorer.sight, "bars")
+def _is_evenly_spaced(edges: Array) -> bool:
+    """As slats, columns and ribs are."""
+    periods = edges[2:] - edges[:-2] + 1e-3
+    changes = np.maximum(periods[2:] / periods[:-2], periods[:-2] / periods[2:])
+    return 2 * int(np.count_nonzero(changes < _LEAST_UNEVENNESS)) > len(changes)
+
+
+def restore_bands(strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges: Array, care: Care) -> Steps:
+    """A band or two first, and more only while the network sees bars or some band has a value."""
+    if care < Care.FULL and not ballot and _is_evenly_spaced(edges):
+        return
+    restorer = _Restorer(strip, _length_for(0.41 * len(edges)), inverted, job)
+    bands, first = strip.bands(6), 1 if care == Care.SLIGHT else 2
+    yield ballot.poll(bands[:first], restorer.sight, "bars")
     # Blur hides edges and noise adds them, so the network's own count is the better guide.
     length = _length_for(restorer.sure_bars)
-    if length != restorer.length and not ballot and restorer.sure_bars >= _LEAST_SURE_BARS:
+    if length != restorer.length and not ballot and restorer.sure_bars >= _LEAST_SURE_BARS[care]:
         restorer = _Restorer(strip, length, inverted, job)
-        yield ballot.poll(bands[:2], restorer.sight, "bars")
-    if ballot or (thorough and restorer.sure_bars >= _LEAST_SURE_BARS):
-        yield ballot.poll(bands[2:], restorer.sight, "bars")
+        yield ballot.poll(bands[:first], restorer.sight, "bars")
+    if ballot or (care > Care.SLIGHT and restorer.sure_bars >= _LEAST_SURE_BARS[care]):
+        yield ballot.poll(bands[first:], restorer.sight, "bars")
     if ballot:
         restorer.length = length
         yield ballot.poll(strip.bands(3), restorer.sight, "bars")
