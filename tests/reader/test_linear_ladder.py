@@ -101,3 +101,12 @@ def test_a_crowd_whose_codes_all_need_a_costly_rung_is_read_whole(reader):
     reads = [read for each in reader.read_regions(picture, regions) for read in each]
     assert {read.text for read in reads} == {symbol.text for symbol in symbols}
     assert sum(read.rung == "bars" for read in reads) > 50
+
+
+def test_an_ean_8_whose_region_runs_on_into_bold_print(reader):
+    symbol = make_symbol("EAN-8", "2103114")
+    strokes = np.tile(np.repeat(np.uint8([0, 255]), (7, 3)), (len(symbol.modules), 5))
+    modules = np.hstack([np.pad(symbol.modules, ((0, 0), (0, 7)), constant_values=255), strokes])
+    assert [read.text for read in read_at(reader, *draw_label(replace(symbol, modules=modules), 3))] == [
+        symbol.text
+    ]

@@ -45,7 +45,9 @@ def sightings(
         own = edges[_own_edges(decoded, places)]
         if len(own) < _LEAST_EDGES // 2 or not fits(decoded, own, most_misfit):
             continue
-        if decoded.format not in OPEN_ENDED or is_whole(strip, rows, profile, own):
+        if decoded.format not in OPEN_ENDED or is_whole(
+            strip, rows, profile, own, OPEN_ENDED[decoded.format]
+        ):
             found.append(
                 Sighting(decoded, rows, float(own[0]), float(own[-1]), module_width(decoded, own, narrow))
             )

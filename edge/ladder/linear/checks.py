@@ -8,8 +8,11 @@ from edge.decode import Decoded
 from edge.draw.symbols import make_symbol
 from edge.ladder.linear.strip import Array, Rows, Strip
 
-OPEN_ENDED = ("I2/5", "Codabar", "UPC-E", "EAN-8")
-"""A part of a longer code can be a whole, valid symbol of these."""
+OPEN_ENDED = {"I2/5": 0.7, "Codabar": 0.7, "UPC-E": 0.7, "EAN-8": 0.4}
+"""A part of a longer code can be a whole, valid symbol of these, so each must span this share of its region.
+
+An EAN-8 is seven tenths of a UPC-A, so there the share proves little, and its quiet zones must do.
+"""
 TWO_WIDTHS = ("I2/5", "Codabar", "CODE-39")
 """These have no check character."""
 _RETAIL = ("EAN-13", "EAN-8", "UPC-A", "UPC-E")
@@ -17,9 +20,9 @@ _CHARACTER_ELEMENTS = {"CODE-39": 10, "Codabar": 8}  # The last of them is a gap
 _NEIGHBOURHOOD = np.array((1, 3, 4, 4, 4, 4, 4, 4, 4, 3, 1), np.float32)
 
 
-def is_whole(strip: Strip, rows: Rows, profile: Array, edges: Array) -> bool:
-    """Both quiet zones are blank and inside the frame, and the code is as long as its region."""
-    if edges[-1] - edges[0] < 0.7 * strip.code_width:
+def is_whole(strip: Strip, rows: Rows, profile: Array, edges: Array, least_span: float) -> bool:
+    """Both quiet zones are blank and inside the frame, and the code spans enough of its region."""
+    if edges[-1] - edges[0] < least_span * strip.code_width:
         return False
     widths = edges[1:] - edges[:-1]
     first, end = strip.visible(rows)
