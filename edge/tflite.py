@@ -23,6 +23,7 @@ except ImportError:  # 32-bit Arm has the runtime only under its earlier name.
 DESCRIPTION_VERSION = 1
 DESCRIPTION = "edge.json"
 """A member of a zip archive appended to the model, which is how TFLite attaches files."""
+_MOST_BYTES = 512 << 20
 _MOST_FOR_ONE_THREAD = (
     32_000  # Numbers in an input; below it, waking another thread costs more than it saves.
 )
@@ -70,9 +71,11 @@ class Model:
     def __init__(self, path: Path, threads: int = 1) -> None:
         self._path, self._threads = path, threads
         try:
+            if not 0 < path.stat().st_size <= _MOST_BYTES:
+                raise EdgeError(f"{path} is empty, or past the limit of {_MOST_BYTES >> 20} MiB for a model")
             self._content = path.read_bytes()  # Once, since an upgrade may replace the file under a daemon.
         except OSError as error:
-            raise self._cannot_run(error) from error
+            raise EdgeError(f"{path}: {error.strerror}") from error
         interpreter = self._load(1)
         self.description = _description(path)
         self.input = interpreter.get_input_details()[0]

@@ -1,4 +1,7 @@
+import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -101,6 +104,24 @@ def test_a_file_of_the_wrong_kind_is_named_as_such(tmp_path):
     (tmp_path / "other.tflite").write_bytes(undescribed[: undescribed.rindex(b"PK\x03\x04")])
     with pytest.raises(edge.EdgeError, match="nor a YOLO detector"):
         edge.Reader(localizer=tmp_path / "other.tflite")
+
+
+@pytest.mark.parametrize(
+    ("length", "cause"), [(0, "is empty"), (3000, "not a TFLite model"), (1 << 30, "limit")]
+)
+def test_a_model_file_of_the_wrong_length_is_named_as_such(tmp_path, length, cause):
+    path = Path(shutil.copy(shipped("tiny"), tmp_path))
+    os.truncate(path, length)
+    with pytest.raises(edge.EdgeError, match=cause):
+        edge.Reader(localizer=path)
+
+
+def test_a_model_file_may_be_replaced_while_a_reader_runs(tmp_path, tiny):
+    path = Path(shutil.copy(shipped("tiny"), tmp_path))
+    reader = edge.Reader(localizer=path)
+    path.write_bytes(b"half of an upgrade")
+    frame = draw_label(QR, 9)[0]
+    assert reader.locate(frame) == tiny.locate(frame) != []
 
 
 def test_threads_share_a_localizer_across_frame_sizes(tiny):

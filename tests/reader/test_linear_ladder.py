@@ -90,8 +90,8 @@ def test_two_regions_that_each_hold_half_of_a_code(reader):
 
 
 def test_a_crowd_whose_codes_all_need_a_costly_rung_is_read_whole(reader):
-    symbols = [make_symbol("EAN-13", f"4006381{number:05}") for number in range(60)]
-    labels = [draw_label(symbol, 3) for symbol in symbols]
+    symbols = [make_symbol("EAN-13", f"4006381{number:05}") for number in range(130)]
+    labels = [draw_label(replace(symbol, modules=symbol.modules[:30]), 3) for symbol in symbols]
     picture = optics.defocus(np.vstack([label for label, _ in labels]), 4.5)
     step = len(labels[0][0])
     regions = [
@@ -100,7 +100,7 @@ def test_a_crowd_whose_codes_all_need_a_costly_rung_is_read_whole(reader):
     ]
     reads = [read for each in reader.read_regions(picture, regions) for read in each]
     assert {read.text for read in reads} == {symbol.text for symbol in symbols}
-    assert sum(read.rung == "bars" for read in reads) > 50
+    assert sum(read.rung == "bars" for read in reads) > 110
 
 
 def test_an_ean_8_whose_region_runs_on_into_bold_print(reader):

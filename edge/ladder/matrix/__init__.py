@@ -141,6 +141,8 @@ class _Ascent:
     def _enlarged(self, view: View) -> Steps:
         if self._restore == "mosaic":
             from edge.restore.mosaic import enlarge
+
+            self._job.effort.spend(view.size[0] * view.size[1] / RESTORED_PIXELS_A_STEP)
         else:
             enlarge = partial(cv2.resize, dsize=None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
         large = view.cropped(0.1 * min(view.size) + 2).redrawn(enlarge)
