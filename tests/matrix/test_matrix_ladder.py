@@ -180,3 +180,15 @@ def test_an_endless_lattice_is_soon_given_up(monkeypatch):
     monkeypatch.setattr(Grid, "read", lambda grid, *rest: modules.append(grid.ink.size) or read(grid, *rest))
     assert not any(steps(floor, [(40, 40), (140, 40), (140, 140), (40, 140)]))
     assert 10_000 < sum(modules) < 100_000
+
+
+@pytest.mark.parametrize("pitch", [3, 6])
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [("DataMatrix", "4471"), ("DataMatrix", TEXT * 4), ("QR-Code", "1"), ("QR-Code", TEXT * 12)],
+)
+def test_blurred_codes_of_few_and_of_many_modules(format, text, pitch):
+    picture, corners = label(format, pitch, 20, text, force_square=True)
+    picture = optics.soften(picture, 0.62 * pitch)
+    assert text_of(picture, corners, restore="off") is None
+    assert text_of(picture, corners, score=0.7) == text

@@ -20,7 +20,7 @@ from edge.results import LIKELY_SCORE, SURE_SCORE, Region
 
 _LEAST_SIDE = 5
 _MOSTLY_BARS, _ONLY_BARS = 0.68, 0.97  # Shares of the edges' energy that run one way.
-_SMALL = 76  # Pixels a side, up to which a code may well have only one to a module.
+_USUAL_MODULES = 36
 _LARGE = 120
 _LARGEST_ENLARGED = 400
 _MOST_RESTORED_PIXELS = 30_000
@@ -107,15 +107,11 @@ class _Ascent:
     def _network(self, tight: View, is_square: bool) -> Steps:
         """A run costs as much as all other rungs together, so the first needs cause and the second more."""
         follower, sure = self._follower, self._score >= SURE_SCORE
-        side = min(tight.size)
-        if not (follower.symbol or sure or (is_square and side < _SMALL)):
+        if not (follower.symbol or sure or (is_square and self._score >= LIKELY_SCORE)):
             return
-        # Until a symbol is seen, the number of modules is a guess.
-        first, second = (
-            (60, round(side / 2.1))
-            if side < _SMALL
-            else (36, 56 if side < _LARGE or follower.saw_lattice else 22)
-        )
+        # Until a symbol is seen, the number of modules is a guess. Noise makes it far too high.
+        first = samples.guess_modules(self._best(tight))
+        second = min(0.7 * first, _USUAL_MODULES)
         seen = follower.symbol
         shape = self._shape(tight, first)
         yield from self._restored(self._best(tight), shape, SQUARE)
@@ -123,7 +119,7 @@ class _Ascent:
         if follower.symbol is not seen or (sure and again != shape):
             yield from self._restored(self._best(tight), again, SQUARE)
 
-    def _shape(self, tight: View, guess: int) -> tuple[int, int]:
+    def _shape(self, tight: View, guess: float) -> tuple[int, int]:
         symbol = self._follower.symbol
         modules = (symbol.columns, symbol.rows) if symbol else samples.proportioned(tight, guess)
         return samples.network_shape(self._best(tight), *modules)

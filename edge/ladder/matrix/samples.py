@@ -1,6 +1,12 @@
 """The upright samples that the decoder and the network get: how large, and with what margins."""
 
+import math
+from statistics import fmean
+
+import numpy as np
+
 from edge.ladder.matrix.view import View
+from edge.native import core
 from edge.restore.tones import standardize
 
 OBLONG = 1.7
@@ -10,6 +16,8 @@ _NETWORK_SIDES = (32, 48, 64, 80, 96, 128, 160, 224, 320, 448)
 _NETWORK_PITCH = 2.1
 _NETWORK_MARGIN = 4
 _MOST_ENLARGEMENT = 2.3
+# Sharp codes have 1.5 and blurred ones 2.2. The network minds too few pixels a module more than too many.
+_MODULES_A_TURN = 2.8
 
 
 def plain_sample(view: View, width: float, height: float, enlarge: bool) -> View:
@@ -35,6 +43,20 @@ def with_start_and_stop(view: View, bars_across: bool) -> View:
     """A PDF417 with its rows across. Localizers tend to leave out the plain bars at its ends."""
     centre, across, down = (view if bars_across else view.turned()).axes
     return view.framed(centre, across * (1.3 + 1.3 * abs(down) / abs(across)), down)
+
+
+def guess_modules(view: View) -> float:
+    """Along the side of a square of the outline's area, from how often the tone rises and falls."""
+    side = math.sqrt(math.prod(view.size))
+    width, height = map(round, proportioned(view, min(2 * side, 200)))
+    tones = view.upright(width, height, 0, 0).picture
+    turns = []
+    for lines in tones[height // 12 :: height // 6 + 1], tones.T[width // 12 :: width // 6 + 1]:
+        profiles = np.ascontiguousarray(lines, np.float32)
+        turns.append(fmean(len(core.bar_edges(each, 0, len(each))) for each in profiles))
+    guess = _MODULES_A_TURN * math.sqrt(math.prod(turns))
+    # Below two pixels a module turns get lost, and every pixel may be a module.
+    return guess if 2 * guess < side else max(guess, min(side, 60))
 
 
 def network_shape(view: View, columns: float, rows: float) -> tuple[int, int]:
