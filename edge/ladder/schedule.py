@@ -13,7 +13,9 @@ from edge.ladder.found import Found, Outline
 from edge.ladder.job import Climb, Job, Steps
 from edge.ladder.linear.pose import Pose, joined_halves
 from edge.ladder.linear.rows import neighbours
-from edge.results import DOUBTFUL_SCORE, LIKELY_SCORE, Kind, Read, Region
+from edge.ladder.linear.stacked import has_layers
+from edge.ladder.linear.strip import Strip
+from edge.results import DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE, Kind, Read, Region
 
 _CLIMBS: dict[Kind, Climb] = {"linear": linear.climb, "matrix": matrix.climb}
 _SETTLED_COVER: dict[Kind, float] = {"linear": 0.8, "matrix": 0.5}
@@ -99,7 +101,10 @@ class Schedule:
         """An oblong matrix code can pass for a linear one, and a stack of linear ones for a matrix."""
         a, b, c, d = region.corners
         if region.kind == "linear":
-            self._enter(Region(region.corners, "matrix", DOUBTFUL_SCORE), owner, most_steps=1)
+            if region.score >= SURE_SCORE and has_layers(Strip(self._frame, Pose.of(region.corners))):
+                self._enter(Region(region.corners, "matrix", LIKELY_SCORE), owner)
+            else:
+                self._enter(Region(region.corners, "matrix", DOUBTFUL_SCORE), owner, most_steps=1)
         else:
             for corners in (a, b, c, d), (b, c, d, a):
                 if Pose.of(corners).faces_bars(self._frame):

@@ -110,3 +110,9 @@ def test_an_ean_8_whose_region_runs_on_into_bold_print(reader):
     assert [read.text for read in read_at(reader, *draw_label(replace(symbol, modules=modules), 3))] == [
         symbol.text
     ]
+
+
+def test_a_pdf417_that_is_taken_for_a_linear_code(reader):
+    symbol = make_symbol("PDF417", "Boarding pass 0123456789 " * 14)
+    picture, corners = draw_label(symbol, 2.6, 25, 30)
+    assert [read.text for read in read_at(reader, optics.soften(picture, 0.9), corners)] == [symbol.text]

@@ -14,7 +14,7 @@ _HEADROOM = 1.4
 
 
 def read_stacked(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
-    if not _has_layers(code):
+    if not has_layers(code):
         return []
     edges = max((code.edges(code.profile(rows, inverted)) for rows in code.bands(6)), key=len)
     if len(edges) < 4:
@@ -36,7 +36,7 @@ def read_stacked(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
     return reads
 
 
-def _has_layers(code: Strip) -> bool:
+def has_layers(code: Strip) -> bool:
     """Whether the upper bars differ from the lower ones."""
     sixths = core.shrink(code.coarse, code.coarse.shape[1], 6, 1)
     return core.row_slopes(sixths[1::3, code.coarse_code])[2][0] < 0.75

@@ -76,7 +76,7 @@ class _Ascent:
         if one_way > _ONLY_BARS:
             return
         if one_way > _MOSTLY_BARS:
-            yield from self._stacked(samples.with_start_and_stop(tight, across > 0.5))
+            yield from self._stacked(tight, across > 0.5)
         yield from self._upright(self._best(tight), 120)
         if short > 30:  # The centre may hold a logo or a glare.
             yield from follower.follow(self._best(tight), 0.42, "grid", _OFF_CENTRE)
@@ -95,12 +95,14 @@ class _Ascent:
         sample = samples.plain_sample(view, *samples.proportioned(view, side), self._restore == "auto")
         yield read_plain(sample, self._job, SQUARE, "upright")
 
-    def _stacked(self, view: View) -> Steps:
-        across, down = view.size
-        scale = max(1, min(2, 640 / across))
+    def _stacked(self, tight: View, bars_across: bool) -> Steps:
         auto = self._restore == "auto"
-        sample = samples.plain_sample(view, min(scale * across, 1600), min(scale * down, 320), auto)
-        yield read_plain(sample, self._job, STACKED, "upright")
+        for outline in (self._region, tight):  # Only the first follows perspective.
+            view = samples.with_start_and_stop(outline, bars_across)
+            across, down = view.size
+            scale = max(1, min(2, 640 / across))
+            sample = samples.plain_sample(view, min(scale * across, 1600), min(scale * down, 320), auto)
+            yield read_plain(sample, self._job, STACKED, "upright")
         if auto and across < 330 and self._score >= SURE_SCORE:
             yield from self._restored(view, samples.network_shape(view, 0.9 * across, 0.55 * down), STACKED)
 

@@ -41,8 +41,10 @@ def proportioned(view: View, side: float) -> tuple[float, float]:
 
 def with_start_and_stop(view: View, bars_across: bool) -> View:
     """A PDF417 with its rows across. Localizers tend to leave out the plain bars at its ends."""
-    centre, across, down = (view if bars_across else view.turned()).axes
-    return view.framed(centre, across * (1.3 + 1.3 * abs(down) / abs(across)), down)
+    view = view if bars_across else view.turned()
+    across, down = view.size
+    more = 0.15 + 0.65 * down / across
+    return view.outlined(view.outline + more * (view.outline - view.outline[[1, 0, 3, 2]]))
 
 
 def guess_modules(view: View) -> float:
