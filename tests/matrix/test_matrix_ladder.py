@@ -192,3 +192,10 @@ def test_blurred_codes_of_few_and_of_many_modules(format, text, pitch):
     picture = optics.soften(picture, 0.62 * pitch)
     assert text_of(picture, corners, restore="off") is None
     assert text_of(picture, corners, score=0.7) == text
+
+
+def test_a_maxicode_on_a_dark_ground_whose_outline_is_turned_wrongly():
+    picture, corners = label("MaxiCode", 1)
+    picture, corners = np.pad(picture, 60, constant_values=40), corners + 60
+    turned = cv2.transform(corners[None], cv2.getRotationMatrix2D(corners.mean(0), 40, 0.9))[0]
+    assert text_of(picture, turned) == TEXT

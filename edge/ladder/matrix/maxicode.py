@@ -8,8 +8,8 @@ from edge.ladder.matrix.trust import to_reads
 from edge.ladder.matrix.view import View, box
 from edge.results import Read
 
-_SIDE = 128
-_MARGIN = 20
+_SIDE = 168
+_MARGIN = 40  # Hexagons hide which way the square is turned, so its corners may lie far outside.
 _MODULES = 30
 _LEAST_LIKENESS = 0.4
 _CLOSING = np.ones((7, 7), np.uint8)
@@ -33,20 +33,21 @@ def read_maxicode(view: View, decoder: Decoder) -> list[Read]:
     likeness = _bullseye(view)
     if abs(likeness) < _LEAST_LIKENESS:
         return []
-    view = view.cropped(0.3 * max(view.size))
+    view = view.cropped(0.5 * max(view.size))
     view = view.redrawn(cv2.bitwise_not) if likeness < 0 else view
     sample = view.upright(_SIDE, _SIDE, _MARGIN, _MARGIN)
     inside = sample.picture[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
     level = cv2.threshold(inside, 0, 255, cv2.THRESH_OTSU)[0]
     ink = cv2.threshold(sample.picture, level, 255, cv2.THRESH_BINARY_INV)[1]
-    blobs = cv2.findContours(
-        cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _CLOSING), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )[0]
-    if not blobs:
+    closed = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _CLOSING)
+    hulls = map(cv2.convexHull, cv2.findContours(closed, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
+    # The smallest that will do, as the label's edge may surround it.
+    hull = min(
+        (each for each in hulls if cv2.contourArea(each) > inside.size / 2), key=cv2.contourArea, default=None
+    )
+    if hull is None or len(hull) <= 4:
         return []
-    hull = cv2.convexHull(max(blobs, key=cv2.contourArea)).astype(np.float32) + 0.5
-    if len(hull) <= 4 or cv2.contourArea(hull) < inside.size / 3:
-        return []
+    hull = hull.astype(np.float32) + 0.5
     side = 4 * _MODULES
     to_view = cv2.getPerspectiveTransform(sample.outline, view.outline)
     for corners in (cv2.boxPoints(cv2.minAreaRect(hull)), cv2.approxPolyN(hull, 4).reshape(4, 2)):
