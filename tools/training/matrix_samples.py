@@ -189,7 +189,7 @@ def upright_pair(printer: Printer) -> Pair:
     pixels_per_module = rng.uniform(least, most)
     pitch = min(1.7 * 2.4 ** (rng.random() ** 1.3), pixels_per_module * rng.uniform(1.9, 2.6))
     printed, clean, weights = printer.draw(pitch, rng.normal(0, 0.05))
-    blur = float(np.interp(pixels_per_module, (1, 1.4, 2.5), (0.48, 0.68, 0.8)))
+    blur = float(np.interp(pixels_per_module, (1, 1.4, 2.5), (0.4, 0.7, 1.05)))
     scene = _lens(rng, _light(rng, printed), 3 * pitch, blur)
     degrees = rng.normal(0, 5) if rng.random() < 0.5 else rng.uniform(-45, 45)
     sample = _sensor(rng, scene, min(pixels_per_module / pitch, 1.3), degrees, 0.11 * pixels_per_module)
