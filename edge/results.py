@@ -1,6 +1,5 @@
 """What the Reader returns."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,12 +31,6 @@ class Region:
     corners: Corners
     kind: Kind
     score: float
-
-    @property
-    def is_oblong_matrix(self) -> bool:
-        """Such a code looks much like a printed word, so localizers doubt it."""
-        short, long = sorted(map(math.dist, self.corners[:2], self.corners[1:3]))
-        return self.kind == "matrix" and 2 * short < long < 6 * short
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,8 +26,6 @@ _USUAL_CLIMB = 30
 _MOST_SECOND_CHANCES = 8
 _CROWD = 6
 _MOST_DOUBTS = 3
-_LEAST_DOUBT = 0.45
-_DOUBTFUL_STEPS: dict[Kind, int] = {"linear": 6, "matrix": 3}
 
 
 @dataclass
@@ -53,7 +51,7 @@ class Schedule:
         self._for_first_rungs = self._for_later_rungs = _ALLOWANCE + frame.size / _PIXELS_A_STEP
 
     def read(self, regions: Sequence[Region], doubts: Sequence[Region] = ()) -> list[list[Read]]:
-        """The reads of each region, and then of each doubtful one, which gets only the cheap rungs.
+        """The reads of each region, and then of each doubtful one, which is tried last.
 
         A code that several regions hold belongs to the first that reads it.
         """
@@ -92,10 +90,9 @@ class Schedule:
             self._fresh.append(_Climber(region, Outline(region.corners), steps, owner))
 
     def _enter_doubt(self, doubt: Region, owner: int) -> None:
-        if len(self._found) >= _CROWD:  # Among many codes, it is most likely one more.
-            self._enter(replace(doubt, score=LIKELY_SCORE), owner)
-        elif doubt.score >= _LEAST_DOUBT:
-            self._enter(replace(doubt, score=DOUBTFUL_SCORE), owner, _DOUBTFUL_STEPS[doubt.kind])
+        """Costly rungs earn little on doubtful bars, unless they are among many codes."""
+        is_cheap = doubt.kind == "linear" and len(self._found) < _CROWD
+        self._enter(replace(doubt, score=DOUBTFUL_SCORE if is_cheap else LIKELY_SCORE), owner)
 
     def _enter_as_other_kind(self, region: Region, owner: int) -> None:
         """An oblong matrix code can pass for a linear one, and a stack of linear ones for a matrix."""

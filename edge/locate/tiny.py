@@ -21,15 +21,17 @@ from edge.locate.maps import MAX_REGIONS
 from edge.locate.parameters import bounded, parse_parameters
 from edge.locate.second_look import SIZE, Window
 from edge.native import core
-from edge.results import Corners, Kind, Region
+from edge.results import SURE_SCORE, Corners, Kind, Region
 from edge.settings import Settings
 from edge.tflite import Model
 
 TEXTURE_UNIT = 1 / 64
 """What 1 in the texture's bytes stands for."""
-DOUBTFUL = 0.45, 0.8
+DOUBTFUL = 0.45, 0.85
 """First scores that earn a second look."""
-_LEAST_OBLONG_SCORE = 0.3
+_LEAST_SCORE = 0.2
+_LEAST_DOUBT: dict[Kind, float] = {"linear": 0.5, "matrix": 0.6}  # Weaker candidates earn no reads.
+_LARGEST_LOOKED_AT = 400  # Of a larger matrix code, the second look may show no modules.
 _CROWD = 6  # Beside so many sure codes, a likely one needs no second look.
 _STRIDE = 32
 _SIGHT = 260  # A picture larger than this may hold a code that needs a coarser pass.
@@ -41,7 +43,7 @@ _Found = tuple[Corners, Kind, float]
 
 @dataclass(frozen=True)
 class Parameters:
-    min_score: float = bounded(0.7, 0.05, 1)
+    min_score: float = bounded(0.72, 0.05, 1)
 
 
 @dataclass(frozen=True)
@@ -61,17 +63,15 @@ class Tiny:
         found, pyramid = self.first_look(frame)
         # Enough for a few false regions, and for a crowd, in which most prove true.
         patience = 3 + frame.size // _PIXELS_A_LOOK
-        is_crowd = len(found) >= _CROWD and found[_CROWD - 1][2] >= DOUBTFUL[1]
-        enough = self.min_score if is_crowd else DOUBTFUL[1]
+        is_crowd = len(found) >= _CROWD and found[_CROWD - 1][2] >= SURE_SCORE
+        enough = min(self.min_score, DOUBTFUL[1]) if is_crowd else DOUBTFUL[1]
         for index, (corners, kind, score) in enumerate(found):
-            if DOUBTFUL[0] <= score < min(enough, DOUBTFUL[1]) and patience:
+            if patience and score < enough and _earns_a_look(corners, kind, score):
                 found[index] = self._second_look(pyramid, corners, kind, score)
-                patience -= found[index][2] < DOUBTFUL[1] - 0.1
+                patience -= found[index][2] < Parameters.min_score
         regions = list(starmap(Region, core.settle_rivals(found, self.min_score)))
         found.sort(key=lambda each: -each[2])
-        return regions, [
-            Region(*each) for each in found if each[2] < self.min_score and _is_worth_a_try(*each)
-        ]
+        return regions, [Region(*each) for each in found if each[2] < self.min_score and _earns_a_try(*each)]
 
     def first_look(self, frame: Gray) -> tuple[list[_Found], list[tuple[Gray, float]]]:
         """Candidates, best first; and the frame at several sizes, each with the width of its pixels."""
@@ -85,7 +85,7 @@ class Tiny:
                 break
             seen, pixel_width, pixel_height = quarter, 4 * pixel_width, 4 * pixel_height
             pyramid.append((seen, pixel_width))
-        least = min(_LEAST_OBLONG_SCORE, self.min_score)
+        least = min(_LEAST_SCORE, self.min_score)
         return core.count_votes(passes, *self.quantization, least, MAX_REGIONS), pyramid
 
     def _resized(self, frame: Gray) -> Gray:
@@ -110,17 +110,30 @@ class Tiny:
         middle = SIZE[0] / 2, SIZE[1] / 2
         for seen, seen_kind, seen_score in core.count_votes([(votes, 1, 1)], *self.quantization, 0.3, 4):
             if cv2.pointPolygonTest(np.array(seen, np.float32), middle, True) > -8:
-                both = (score + seen_score) / 2
-                if seen_kind == "matrix":  # A very small one only blurs when enlarged, and keeps its score.
-                    both = max(seen_score, score if abs(window.step) < 0.6 else both)
+                trust = 0.75 if _is_word_like(corners, kind) else 0.5
+                both = score + trust * (seen_score - score)
                 return window.to_frame(seen) if window.shows_all else corners, seen_kind, both
         return corners, kind, 0.5 * score
 
 
-def _is_worth_a_try(corners: Corners, kind: Kind, score: float) -> bool:
-    return score >= DOUBTFUL[0] or (
-        score >= _LEAST_OBLONG_SCORE and Region(corners, kind, score).is_oblong_matrix
-    )
+def _sides(corners: Corners) -> list[float]:
+    return sorted(map(math.dist, corners[:2], corners[1:3]))
+
+
+def _is_word_like(corners: Corners, kind: Kind) -> bool:
+    """Until it is upright, a low and oblong Data Matrix looks to the network much like a printed word."""
+    short, long = _sides(corners)
+    return kind == "matrix" and 18 < short < 50 and 2.5 * short < long < 6 * short
+
+
+def _earns_a_look(corners: Corners, kind: Kind, score: float) -> bool:
+    if score < DOUBTFUL[0]:
+        return _is_word_like(corners, kind)
+    return kind == "linear" or _sides(corners)[0] < _LARGEST_LOOKED_AT
+
+
+def _earns_a_try(corners: Corners, kind: Kind, score: float) -> bool:
+    return score >= _LEAST_DOUBT[kind] or (score >= DOUBTFUL[0] and _is_word_like(corners, kind))
 
 
 def load(model: Model, path: Path, settings: Settings) -> Tiny:

@@ -23,7 +23,7 @@ _MOSTLY_BARS, _ONLY_BARS = 0.68, 0.97  # Shares of the edges' energy that run on
 _USUAL_MODULES = 36
 _LARGE = 120
 _LARGEST_ENLARGED = 400
-_MOST_RESTORED_PIXELS = 30_000
+_MOST_RESTORED_PIXELS, _MOST_ON_A_GUESS = 30_000, 10_000
 _OFF_CENTRE = 0.22 + 0.22j
 
 
@@ -129,7 +129,8 @@ class _Ascent:
     def _restored(self, view: View, shape: tuple[int, int], formats: tuple[str, ...]) -> Steps:
         from edge.restore.matrix import restore_modules
 
-        if shape[0] * shape[1] > _MOST_RESTORED_PIXELS:
+        has_cause = self._follower.symbol or self._score >= SURE_SCORE
+        if shape[0] * shape[1] > (_MOST_RESTORED_PIXELS if has_cause else _MOST_ON_A_GUESS):
             return
         self._job.effort.spend(shape[0] * shape[1] / RESTORED_PIXELS_A_STEP)
         clean = samples.network_sample(view, shape).redrawn(restore_modules)

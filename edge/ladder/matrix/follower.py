@@ -18,6 +18,7 @@ _LIKELY_MATCH = 0.66
 _CERTAIN_MATCH = 0.85
 _MOST_MODULES = 40_000
 """In lattices that show no symbol, so that a tiled floor is soon given up."""
+_MOST_MODULES_TO_BEND = 3_000  # A larger lattice without a symbol is a wall or a floor.
 
 
 class Follower:
@@ -45,7 +46,7 @@ class Follower:
         if grid and (grid.symbol or pitch.strength > _CLEAR_STRENGTH):
             self.saw_lattice = True
             for surface in (CURVED, STIFF) if grid.symbol else (CURVED,):
-                if self._modules_left > 0:
+                if self._modules_left > 0 and (grid.symbol or grid.ink.size < _MOST_MODULES_TO_BEND):
                     yield self._read(grid.refit(surface), rung)
 
     def follow_pixels(self, view: View) -> Steps:

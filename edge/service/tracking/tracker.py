@@ -4,12 +4,12 @@ import math
 import time as clock
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from edge.frames import Gray
 from edge.reader import Reader
-from edge.results import LIKELY_SCORE, Read, Region
+from edge.results import Read, Region
 from edge.service.tracking.scene import Scene
 from edge.service.tracking.showings import Showings
 from edge.service.tracking.track import FAR, NEAR, Neighbours, Track, box_of, polygon_of
@@ -100,9 +100,7 @@ class Tracker:
             self._located_any = bool(regions)
             regions = self._worth_decoding(regions, frame, time, steady)
             doubts = self._changed_since_look(self._worth_decoding(doubts, frame, time, steady))
-            # Following saves the time that a single picture cannot spare for what may be only a word.
-            oblong = [replace(each, score=LIKELY_SCORE) for each in doubts if each.is_oblong_matrix][:2]
-            reads = self._decode(frame, self._changed_since_look(regions) + oblong, budget_ms, update, doubts)
+            reads = self._decode(frame, self._changed_since_look(regions), budget_ms, update, doubts)
         else:
             scan = self._reader.scan(frame, update.time_left(budget_ms))
             reads, regions = scan.reads, scan.regions
