@@ -1,5 +1,6 @@
 """The order in which regions climb: every region's cheap rung before any costly one."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -25,7 +26,8 @@ _ALLOWANCE, _PIXELS_A_STEP, _EARNED_BY_A_READ = 100, 100_000, 8
 _USUAL_CLIMB = 30
 _MOST_SECOND_CHANCES = 8
 _CROWD = 6
-_MOST_DOUBTS = 3
+_MOST_DOUBTS, _EFFORT_ON_A_DOUBT = 3, 12
+_SCORE_OF_A_DOUBT: dict[Kind, float] = {"linear": DOUBTFUL_SCORE, "matrix": LIKELY_SCORE}
 
 
 @dataclass
@@ -34,6 +36,7 @@ class _Climber:
     outline: Outline
     steps: Steps
     owner: int
+    most_spent: float
     cover: float = 0.0
     reads_seen: int = 0
     spent: float = 0.0
@@ -84,15 +87,16 @@ class Schedule:
     def _is_open(self, region: Region) -> bool:
         return self._found.cover(Outline(region.corners)) < 0.1
 
-    def _enter(self, region: Region, owner: int, most_steps: int | None = None) -> None:
+    def _enter(self, region: Region, owner: int, most_spent: float = math.inf) -> None:
         if region.kind in self._kinds:
-            steps = islice(_CLIMBS[region.kind](self._frame, region, self._job), most_steps)
-            self._fresh.append(_Climber(region, Outline(region.corners), steps, owner))
+            steps = _CLIMBS[region.kind](self._frame, region, self._job)
+            self._fresh.append(_Climber(region, Outline(region.corners), steps, owner, most_spent))
 
     def _enter_doubt(self, doubt: Region, owner: int) -> None:
-        """Costly rungs earn little on doubtful bars, unless they are among many codes."""
-        is_cheap = doubt.kind == "linear" and len(self._found) < _CROWD
-        self._enter(replace(doubt, score=DOUBTFUL_SCORE if is_cheap else LIKELY_SCORE), owner)
+        if len(self._found) >= _CROWD:  # Among many codes, it is most likely one more.
+            self._enter(replace(doubt, score=LIKELY_SCORE), owner)
+        else:
+            self._enter(replace(doubt, score=_SCORE_OF_A_DOUBT[doubt.kind]), owner, _EFFORT_ON_A_DOUBT)
 
     def _enter_as_other_kind(self, region: Region, owner: int) -> None:
         """An oblong matrix code can pass for a linear one, and a stack of linear ones for a matrix."""
@@ -101,7 +105,7 @@ class Schedule:
             if region.score >= SURE_SCORE and has_layers(Strip(self._frame, Pose.of(region.corners))):
                 self._enter(Region(region.corners, "matrix", LIKELY_SCORE), owner)
             else:
-                self._enter(Region(region.corners, "matrix", DOUBTFUL_SCORE), owner, most_steps=1)
+                self._enter(Region(region.corners, "matrix", DOUBTFUL_SCORE), owner, most_spent=0)
         else:
             for corners in (a, b, c, d), (b, c, d, a):
                 if Pose.of(corners).faces_bars(self._frame):
@@ -142,7 +146,7 @@ class Schedule:
         for read in reads:
             if self._found.add(read, climber.owner):
                 self._follow_up(read, climber)
-        return True
+        return climber.spent < climber.most_spent
 
     def _follow_up(self, read: Read, climber: _Climber) -> None:
         self._for_first_rungs += _EARNED_BY_A_READ

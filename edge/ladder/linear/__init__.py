@@ -6,10 +6,10 @@ from functools import partial
 from edge.frames import Gray
 from edge.ladder.job import Job, Steps
 from edge.ladder.linear.bands import plain_sightings
-from edge.ladder.linear.extent import fitted_length, is_inverted
+from edge.ladder.linear.extent import fitted_length, is_evenly_spaced, is_inverted
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.restored import Care, restore_bands
-from edge.ladder.linear.stacked import read_stacked
+from edge.ladder.linear.stacked import has_layers, read_stacked
 from edge.ladder.linear.strip import NARROW, WIDE, Array, Strip
 from edge.ladder.linear.votes import Ballot
 from edge.results import LIKELY_SCORE, SURE_SCORE, Region
@@ -33,6 +33,10 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
     if not is_open:
         return
 
+    # Slats are evenly spaced, but so is the upper layer of a film code.
+    has_cause = region.score >= SURE_SCORE or ballot
+    if not has_cause and is_evenly_spaced(_most_edges(strip)) and not has_layers(strip):
+        return
     likely = region.score >= LIKELY_SCORE
     for attempt, fitted in enumerate(_fitted_strips(strip, located, likely)):
         ballot = Ballot(fitted)
@@ -86,7 +90,7 @@ def _climb_strip(strip: Strip, ballot: Ballot, job: Job, care: Care) -> Steps:
     if thorough and not ballot:
         yield ballot.poll(thin[:3], partial(plain_sightings, strip, job.decoder, not inverted), "fitted")
     if job.settings.restore == "auto":
-        yield from restore_bands(strip, ballot, job, inverted, _most_edges(strip), care)
+        yield from restore_bands(strip, ballot, job, inverted, len(_most_edges(strip)), care)
     elif job.settings.restore != "off":
         sharp = Strip(strip.frame, strip.pose, strip.height, strip.width, sharpened=True)
         yield ballot.poll(strip.bands(6), partial(plain_sightings, sharp, job.decoder, inverted), "bicubic")

@@ -1,4 +1,4 @@
-"""Where the bars really begin and end, since a localizer's ends are rough."""
+"""Whether a region holds bars, and where they really begin and end, since a localizer's ends are rough."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.strip import Array, Strip
 
 _LONGEST_SPACE = 0.075  # Of the code's length; EAN-8's is 0.06.
+_LEAST_UNEVENNESS = 1.2  # From one pair of bar and space to the next, codes change by about 1.45 times.
 
 
 def fitted_length(strip: Strip, pose: Pose, strength: Array) -> tuple[Pose, bool]:
@@ -43,3 +44,10 @@ def is_inverted(strip: Strip) -> bool:
     middle = profile[code].mean()
     before, after = profile[code.start - reach : code.start], profile[code.stop : code.stop + reach]
     return bool(before.max() < middle > after.max())
+
+
+def is_evenly_spaced(edges: Array) -> bool:
+    """As slats, columns and ribs are."""
+    periods = edges[2:] - edges[:-2] + 1e-3
+    changes = np.maximum(periods[2:] / periods[:-2], periods[:-2] / periods[2:])
+    return 2 * int(np.count_nonzero(changes < _LEAST_UNEVENNESS)) > len(changes)

@@ -1,5 +1,6 @@
 """Bands through the restoring network."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -24,8 +25,7 @@ class Care(IntEnum):
 
 
 _SAMPLES_PER_BAR = 12.6  # An EAN-13's 30 bars just fit the shortest length.
-_LEAST_SURE_BARS = {Care.SLIGHT: 20, Care.SOME: 20, Care.FULL: 10}
-_LEAST_UNEVENNESS = 1.2  # From one pair of bar and space to the next, codes change by about 1.45 times.
+_LEAST_SURE_BARS = {Care.SLIGHT: math.inf, Care.SOME: 20, Care.FULL: 10}
 _LEAST_UNCHECKED_LOGIT = 0.8
 _MOST_MISFIT = 0.7
 _LEAST_SPAN = 0.75
@@ -36,18 +36,9 @@ def _length_for(bars: float) -> int:
     return next((length for length in LENGTHS if length >= _SAMPLES_PER_BAR * bars), LENGTHS[-1])
 
 
-def _is_evenly_spaced(edges: Array) -> bool:
-    """As slats, columns and ribs are."""
-    periods = edges[2:] - edges[:-2] + 1e-3
-    changes = np.maximum(periods[2:] / periods[:-2], periods[:-2] / periods[2:])
-    return 2 * int(np.count_nonzero(changes < _LEAST_UNEVENNESS)) > len(changes)
-
-
-def restore_bands(strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges: Array, care: Care) -> Steps:
+def restore_bands(strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges: int, care: Care) -> Steps:
     """A band or two first, and more only while the network sees bars or some band has a value."""
-    if care < Care.FULL and not ballot and _is_evenly_spaced(edges):
-        return
-    restorer = _Restorer(strip, _length_for(0.41 * len(edges)), inverted, job)
+    restorer = _Restorer(strip, _length_for(0.41 * edges), inverted, job)
     bands, first = strip.bands(6), 1 if care == Care.SLIGHT else 2
     yield ballot.poll(bands[:first], restorer.sight, "bars")
     # Blur hides edges and noise adds them, so the network's own count is the better guide.
@@ -55,7 +46,7 @@ def restore_bands(strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges:
     if length != restorer.length and not ballot and restorer.sure_bars >= _LEAST_SURE_BARS[care]:
         restorer = _Restorer(strip, length, inverted, job)
         yield ballot.poll(bands[:first], restorer.sight, "bars")
-    if ballot or (care > Care.SLIGHT and restorer.sure_bars >= _LEAST_SURE_BARS[care]):
+    if ballot or restorer.sure_bars >= _LEAST_SURE_BARS[care]:
         yield ballot.poll(bands[first:], restorer.sight, "bars")
     if ballot:
         restorer.length = length
