@@ -42,5 +42,7 @@ def lone_code_regions(frame: Gray) -> list[Region]:
 
 
 def _is_drawn(glance: Gray, darkest: float, lightest: float) -> bool:
+    """Two tones, with a good share of each, which a dark scene with a lamp lacks."""
     margin = 0.1 * (lightest - darkest)
-    return cv2.countNonZero(cv2.inRange(glance, darkest + margin, lightest - margin)) < 0.15 * glance.size
+    between = cv2.countNonZero(cv2.inRange(glance, darkest + margin, lightest - margin))
+    return between < 0.15 * glance.size and darkest + 2 * margin < cv2.mean(glance)[0] < lightest - margin

@@ -4,6 +4,7 @@ The same network sees the frame at a quarter of the size, and so on, for codes t
 then takes a second look at each doubtful region, upright and at the size that it knows best.
 """
 
+import cmath
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,21 +18,18 @@ from numpy.typing import NDArray
 
 from edge.errors import EdgeError
 from edge.frames import Gray, shrink
+from edge.locate.doubts import DOUBTFUL, LEAST_SCORE, earns_a_look, earns_a_try, is_word_like
 from edge.locate.maps import MAX_REGIONS
 from edge.locate.parameters import bounded, parse_parameters
 from edge.locate.second_look import SIZE, Window
 from edge.native import core
-from edge.results import SURE_SCORE, Corners, Kind, Region
+from edge.results import SURE_SCORE, Corners, Kind, Region, corners_of
 from edge.settings import Settings
 from edge.tflite import Model
 
 TEXTURE_UNIT = 1 / 64
 """What 1 in the texture's bytes stands for."""
-DOUBTFUL = 0.45, 0.85
-"""First scores that earn a second look."""
-_LEAST_SCORE = 0.2
-_LEAST_DOUBT: dict[Kind, float] = {"linear": 0.5, "matrix": 0.6}  # Weaker candidates earn no reads.
-_LARGEST_LOOKED_AT = 400  # Of a larger matrix code, the second look may show no modules.
+_MOST_BEND = 0.08
 _CROWD = 6  # Beside so many sure codes, a likely one needs no second look.
 _STRIDE = 32
 _SIGHT = 260  # A picture larger than this may hold a code that needs a coarser pass.
@@ -66,12 +64,12 @@ class Tiny:
         is_crowd = len(found) >= _CROWD and found[_CROWD - 1][2] >= SURE_SCORE
         enough = min(self.min_score, DOUBTFUL[1]) if is_crowd else DOUBTFUL[1]
         for index, (corners, kind, score) in enumerate(found):
-            if patience and score < enough and _earns_a_look(corners, kind, score):
+            if patience and score < enough and earns_a_look(corners, kind, score):
                 found[index] = self._second_look(pyramid, corners, kind, score)
                 patience -= found[index][2] < Parameters.min_score
-        regions = list(starmap(Region, core.settle_rivals(found, self.min_score)))
+        regions = [_squared_to_bars(frame, *each) for each in core.settle_rivals(found, self.min_score)]
         found.sort(key=lambda each: -each[2])
-        return regions, [Region(*each) for each in found if each[2] < self.min_score and _earns_a_try(*each)]
+        return regions, [Region(*each) for each in found if each[2] < self.min_score and earns_a_try(*each)]
 
     def first_look(self, frame: Gray) -> tuple[list[_Found], list[tuple[Gray, float]]]:
         """Candidates, best first; and the frame at several sizes, each with the width of its pixels."""
@@ -85,7 +83,7 @@ class Tiny:
                 break
             seen, pixel_width, pixel_height = quarter, 4 * pixel_width, 4 * pixel_height
             pyramid.append((seen, pixel_width))
-        least = min(_LEAST_SCORE, self.min_score)
+        least = min(LEAST_SCORE, self.min_score)
         return core.count_votes(passes, *self.quantization, least, MAX_REGIONS), pyramid
 
     def _resized(self, frame: Gray) -> Gray:
@@ -110,30 +108,22 @@ class Tiny:
         middle = SIZE[0] / 2, SIZE[1] / 2
         for seen, seen_kind, seen_score in core.count_votes([(votes, 1, 1)], *self.quantization, 0.3, 4):
             if cv2.pointPolygonTest(np.array(seen, np.float32), middle, True) > -8:
-                trust = 0.75 if _is_word_like(corners, kind) else 0.5
+                trust = 0.75 if is_word_like(corners, kind) else 0.5
                 both = score + trust * (seen_score - score)
                 return window.to_frame(seen) if window.shows_all else corners, seen_kind, both
         return corners, kind, 0.5 * score
 
 
-def _sides(corners: Corners) -> list[float]:
-    return sorted(map(math.dist, corners[:2], corners[1:3]))
-
-
-def _is_word_like(corners: Corners, kind: Kind) -> bool:
-    """Until it is upright, a low and oblong Data Matrix looks to the network much like a printed word."""
-    short, long = _sides(corners)
-    return kind == "matrix" and 18 < short < 50 and 2.5 * short < long < 6 * short
-
-
-def _earns_a_look(corners: Corners, kind: Kind, score: float) -> bool:
-    if score < DOUBTFUL[0]:
-        return _is_word_like(corners, kind)
-    return kind == "linear" or _sides(corners)[0] < _LARGEST_LOOKED_AT
-
-
-def _earns_a_try(corners: Corners, kind: Kind, score: float) -> bool:
-    return score >= _LEAST_DOUBT[kind] or (score >= DOUBTFUL[0] and _is_word_like(corners, kind))
+def _squared_to_bars(frame: Gray, corners: Corners, kind: Kind, score: float) -> Region:
+    """The texture bends the angle of fine bars by a few degrees, which only a long code's sides put right."""
+    a, b, c, d = points = list(starmap(complex, corners))
+    centre, across, down = sum(points) / 4, (b - a + c - d) / 2, (d - a + c - b) / 2
+    if kind == "linear" and abs(across) < 4 * abs(down):
+        lean = core.measure_lean(frame, centre, across, down)[0]
+        if abs(lean) < _MOST_BEND:
+            turn = cmath.rect(1, -lean)
+            corners = corners_of(*(centre + (point - centre) * turn for point in points))
+    return Region(corners, kind, score)
 
 
 def load(model: Model, path: Path, settings: Settings) -> Tiny:

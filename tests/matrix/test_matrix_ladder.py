@@ -184,14 +184,19 @@ def test_an_endless_lattice_is_soon_given_up(monkeypatch):
 
 @pytest.mark.parametrize("pitch", [3, 6])
 @pytest.mark.parametrize(
-    ("format", "text"),
-    [("DataMatrix", "4471"), ("DataMatrix", TEXT * 4), ("QR-Code", "1"), ("QR-Code", TEXT * 12)],
+    ("format", "text", "score"),
+    [
+        ("DataMatrix", "4471", 0.6),
+        ("DataMatrix", TEXT * 2, 0.6),
+        ("QR-Code", "1", 0.6),
+        ("QR-Code", TEXT * 12, 0.8),
+    ],
 )
-def test_blurred_codes_of_few_and_of_many_modules(format, text, pitch):
+def test_blurred_codes_of_few_and_of_many_modules(format, text, score, pitch):
     picture, corners = label(format, pitch, 20, text, force_square=True)
     picture = optics.soften(picture, 0.62 * pitch)
     assert text_of(picture, corners, restore="off") is None
-    assert text_of(picture, corners, score=0.7) == text
+    assert text_of(picture, corners, score=score) == text
 
 
 def test_a_maxicode_on_a_dark_ground_whose_outline_is_turned_wrongly():

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.locate.doubts import DOUBTFUL
 from edge.locate.second_look import Window
-from edge.locate.tiny import DOUBTFUL, Tiny
+from edge.locate.tiny import Tiny
 from edge.native import core
 from tools.scenes.scene import SceneGenerator
 from tools.training.pictures import Example, Outlined

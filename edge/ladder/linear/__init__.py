@@ -9,7 +9,7 @@ from edge.ladder.linear.bands import plain_sightings
 from edge.ladder.linear.extent import fitted_length, is_evenly_spaced, is_inverted
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.restored import Care, restore_bands
-from edge.ladder.linear.stacked import has_layers, read_stacked
+from edge.ladder.linear.stacked import read_stacked
 from edge.ladder.linear.strip import NARROW, WIDE, Array, Strip
 from edge.ladder.linear.votes import Ballot
 from edge.results import LIKELY_SCORE, SURE_SCORE, Region
@@ -33,11 +33,11 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
     if not is_open:
         return
 
-    # Slats are evenly spaced, but so is the upper layer of a film code.
-    has_cause = region.score >= SURE_SCORE or ballot
-    if not has_cause and is_evenly_spaced(_most_edges(strip)) and not has_layers(strip):
-        return
     likely = region.score >= LIKELY_SCORE
+    if region.score < SURE_SCORE and not ballot and is_evenly_spaced(_most_edges(strip)):
+        # Slats, unless it is the clock track of a film code.
+        yield read_stacked(strip, job.decoder, inverted=False) if likely else []
+        return
     for attempt, fitted in enumerate(_fitted_strips(strip, located, likely)):
         ballot = Ballot(fitted)
         care = Care(max(likely + (region.score >= SURE_SCORE) - (attempt > 0), 0))

@@ -129,7 +129,7 @@ class _Ascent:
     def _restored(self, view: View, shape: tuple[int, int], formats: tuple[str, ...]) -> Steps:
         from edge.restore.matrix import restore_modules
 
-        has_cause = self._follower.symbol or self._score > LIKELY_SCORE
+        has_cause = self._follower.symbol or self._score >= SURE_SCORE
         if shape[0] * shape[1] > (_MOST_RESTORED_PIXELS if has_cause else _MOST_ON_A_GUESS):
             return
         self._job.effort.spend(shape[0] * shape[1] / RESTORED_PIXELS_A_STEP)
