@@ -15,6 +15,7 @@ Array = NDArray[Any]
 Rows = tuple[int, int]
 
 NARROW, WIDE = 768, 1536
+_SHORT_PIXELS, _SHORT_WIDTH = 120, 384
 
 
 @cache
@@ -31,7 +32,7 @@ class Strip:
         self.frame, self.pose = frame, pose
         length = abs(pose.across)
         self.margin = 0.13 + 4 / max(length, 16)
-        self.width = width
+        self.width = min(width, _SHORT_WIDTH) if length < _SHORT_PIXELS else width
         self.height = int(min(max(pose.height + 6, 12), most_rows)) // 12 * 12
         self.code_width = self.width / (1 + 2 * self.margin)
         self.samples_per_pixel = self.code_width / length

@@ -13,6 +13,7 @@ from edge.ladder.effort import RESTORED_PIXELS_A_STEP
 from edge.ladder.job import Job, Steps
 from edge.ladder.matrix import samples
 from edge.ladder.matrix.follower import Follower
+from edge.ladder.matrix.grid import find_pitch
 from edge.ladder.matrix.maxicode import read_maxicode
 from edge.ladder.matrix.plain import SQUARE, STACKED, read_plain
 from edge.ladder.matrix.view import View, pairs
@@ -23,7 +24,8 @@ _MOSTLY_BARS, _ONLY_BARS = 0.68, 0.97  # Shares of the edges' energy that run on
 _USUAL_MODULES = 36
 _LARGE = 120
 _LARGEST_ENLARGED = 400
-_MOST_RESTORED_PIXELS, _MOST_ON_A_GUESS = 30_000, 10_000
+_MOST_RESTORED_PIXELS, _MOST_ON_A_GUESS = 30_000, 9_000
+_PROBE, _LEAST_PROBE_STRENGTH = 48, 8
 _OFF_CENTRE = 0.22 + 0.22j
 
 
@@ -97,7 +99,8 @@ class _Ascent:
 
     def _stacked(self, tight: View, bars_across: bool) -> Steps:
         auto = self._restore == "auto"
-        for outline in (self._region, tight):  # Only the first follows perspective.
+        # Only the region's own outline follows perspective.
+        for outline in (self._region, tight) if self._score > LIKELY_SCORE else (self._region,):
             view = samples.with_start_and_stop(outline, bars_across)
             across, down = view.size
             scale = max(1, min(2, 640 / across))
@@ -127,15 +130,25 @@ class _Ascent:
         return samples.network_shape(self._best(tight), *modules)
 
     def _restored(self, view: View, shape: tuple[int, int], formats: tuple[str, ...]) -> Steps:
-        from edge.restore.matrix import restore_modules
-
-        has_cause = self._follower.symbol or self._score >= SURE_SCORE
-        if shape[0] * shape[1] > (_MOST_RESTORED_PIXELS if has_cause else _MOST_ON_A_GUESS):
+        pixels = shape[0] * shape[1]
+        if pixels > _MOST_RESTORED_PIXELS:
             return
-        self._job.effort.spend(shape[0] * shape[1] / RESTORED_PIXELS_A_STEP)
-        clean = samples.network_sample(view, shape).redrawn(restore_modules)
+        if (
+            pixels > _MOST_ON_A_GUESS and not self._follower.symbol
+        ):  # A small part shows whether it is worth it.
+            centre, across, down = view.axes
+            part = view.framed(centre, across * min(1, _PROBE / shape[0]), down * min(1, _PROBE / shape[1]))
+            if find_pitch(self._redrawn(part, (_PROBE, _PROBE)), 1, 0).strength < _LEAST_PROBE_STRENGTH:
+                return
+        clean = self._redrawn(view, shape)
         yield from self._follower.follow(clean, min(0.7, 66 / min(clean.size)), "network")
         yield read_plain(clean, self._job, formats, "network", "fixed")
+
+    def _redrawn(self, view: View, shape: tuple[int, int]) -> View:
+        from edge.restore.matrix import restore_modules
+
+        self._job.effort.spend(shape[0] * shape[1] / RESTORED_PIXELS_A_STEP)
+        return samples.network_sample(view, shape).redrawn(restore_modules)
 
     def _enlarged(self, view: View) -> Steps:
         if self._restore == "mosaic":
