@@ -1,6 +1,5 @@
 """The symbologies, under zbar's names where zbar has one."""
 
-import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -66,6 +65,8 @@ def parse_formats(spellings: str | Iterable[str]) -> tuple[str, ...]:
     names = []
     for spelling in filter(None, map(str.strip, text.split(","))):
         if _key(spelling) not in _SPELLINGS:
+            import difflib
+
             (nearest,) = difflib.get_close_matches(_key(spelling), _SPELLINGS, 1, 0)
             raise EdgeError(f"unknown format {spelling!r}; the nearest is {_SPELLINGS[nearest]!r}")
         names.append(_SPELLINGS[_key(spelling)])

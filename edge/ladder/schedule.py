@@ -26,6 +26,7 @@ _ALLOWANCE, _PIXELS_A_STEP, _EARNED_BY_A_READ = 100, 100_000, 8
 _USUAL_CLIMB = 30
 _MOST_SECOND_CHANCES = 8
 _CROWD = 6
+_OBLONG = 1.5
 _MOST_DOUBTS, _EFFORT_ON_A_DOUBT = 3, 10
 _SCORE_OF_A_DOUBT: dict[Kind, float] = {"linear": DOUBTFUL_SCORE, "matrix": LIKELY_SCORE}
 
@@ -99,7 +100,7 @@ class Schedule:
             self._enter(replace(doubt, score=_SCORE_OF_A_DOUBT[doubt.kind]), owner, _EFFORT_ON_A_DOUBT)
 
     def _enter_as_other_kind(self, region: Region, owner: int) -> None:
-        """An oblong matrix code can pass for a linear one, and a stack of linear ones for a matrix."""
+        """An oblong matrix code can pass for a linear one, and noisy or stacked bars for a matrix."""
         a, b, c, d = region.corners
         if region.kind == "linear":
             if region.score >= SURE_SCORE and has_layers(Strip(self._frame, Pose.of(region.corners))):
@@ -108,7 +109,10 @@ class Schedule:
                 self._enter(Region(region.corners, "matrix", DOUBTFUL_SCORE), owner, most_spent=0)
         else:
             for corners in (a, b, c, d), (b, c, d, a):
-                if Pose.of(corners).faces_bars(self._frame):
+                pose = Pose.of(corners)
+                if region.score >= SURE_SCORE and abs(pose.across) > _OBLONG * pose.height:
+                    self._enter(Region(corners, "linear", region.score), owner)
+                elif pose.faces_bars(self._frame):
                     self._enter(Region(corners, "linear", DOUBTFUL_SCORE), owner)
 
     def _run(self) -> None:

@@ -116,3 +116,12 @@ def test_a_pdf417_that_is_taken_for_a_linear_code(reader):
     symbol = make_symbol("PDF417", "Boarding pass 0123456789 " * 14)
     picture, corners = draw_label(symbol, 2.6, 25, 30)
     assert [read.text for read in read_at(reader, optics.soften(picture, 0.9), corners)] == [symbol.text]
+
+
+@pytest.mark.parametrize("first_corner", [0, 1])
+def test_noisy_bars_that_are_taken_for_a_matrix_code(first_corner, reader):
+    symbol = make_symbol("CODE-128", "00340434161094042557")
+    picture, corners = draw_label(symbol, 2.2, 25)
+    picture = optics.add_noise(np.random.default_rng(0), picture, 70)
+    region = edge.Region(as_corners(np.roll(corners, first_corner, 0)), "matrix", 0.85)
+    assert [read.text for read in reader.read_regions(picture, [region])[0]] == [symbol.text]

@@ -51,12 +51,23 @@ def measure_log(events: int, folder: Path) -> dict[str, str]:
     return {query: f"{seconds:.2f} s, {megabytes:.0f} MB" for query, (seconds, megabytes) in costs.items()}
 
 
+def _wall_seconds(command: Sequence[object]) -> float:
+    began = time.perf_counter()
+    _cost(command)
+    return time.perf_counter() - began
+
+
 def measure_start(picture: Path, runs: int, folder: Path) -> dict[str, float]:
-    """The best of several runs, with bytecode cached as it is in an installed package."""
+    """The best of several runs, with bytecode cached as it is in an installed package.
+
+    By the clock, since NumPy's idle threads would count towards the CPU time of `import cv2` alone.
+    """
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(folder)
     commands = [*EDGE, "scan", "-q", picture], [sys.executable, "-c", "import cv2"]
-    ours, peer = map(min, zip(*([_cost(each)[0] for each in commands] for _ in range(runs)), strict=True))
+    ours, peer = map(
+        min, zip(*([_wall_seconds(each) for each in commands] for _ in range(runs)), strict=True)
+    )
     return {
         "scan_ms": round(ours * 1000),
         "import_cv2_ms": round(peer * 1000),

@@ -1,7 +1,6 @@
 """The upright samples that the decoder and the network get: how large, and with what margins."""
 
 import math
-from statistics import fmean
 
 import numpy as np
 
@@ -55,7 +54,7 @@ def guess_modules(view: View) -> float:
     turns = []
     for lines in tones[height // 12 :: height // 6 + 1], tones.T[width // 12 :: width // 6 + 1]:
         profiles = np.ascontiguousarray(lines, np.float32)
-        turns.append(fmean(len(core.bar_edges(each, 0, len(each))) for each in profiles))
+        turns.append(sum(len(core.bar_edges(each, 0, len(each))) for each in profiles) / len(profiles))
     guess = _MODULES_A_TURN * math.sqrt(math.prod(turns))
     # Below two pixels a module turns get lost, and every pixel may be a module.
     return guess if 2 * guess < side else max(guess, min(side, 60))
