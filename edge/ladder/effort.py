@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-# What is as much work as one cheap step, such as the first rung of a clear code.
+# What is as much work as one cheap step, such as the first rung of a clear code. Networks are reckoned as
+# on Arm, where they cost several times more than on a PC.
 KNOTS_A_STEP = 250
 MODULES_A_STEP = 3_000
 DECODED_PIXELS_A_STEP = 40_000
-RESTORED_PIXELS_A_STEP = 3_000
-RESTORED_SAMPLES_A_STEP = 1_000
+RESTORED_PIXELS_A_STEP = 1_000
+RESTORED_SAMPLES_A_STEP = 400
 
 
 @dataclass

@@ -30,7 +30,7 @@ _USUAL_ASPECT = 0.45  # of a linear code
 @dataclass(frozen=True)
 class Parameters:
     min_score: float = bounded(0.66, 0.01, 1)
-    overlap: float = bounded(0.4, 0, 1)
+    overlap: float = bounded(0.3, 0, 1)
     """Of two boxes that share more than this of the smaller, only the better is kept."""
 
 

@@ -112,6 +112,8 @@ class _Ascent:
     def _network(self, tight: View, is_square: bool) -> Steps:
         """A run costs as much as all other rungs together, so the first needs cause and the second more."""
         follower, sure = self._follower, self._score >= SURE_SCORE
+        if follower.saw_sharp_modules and not follower.symbol:
+            return
         if not (follower.symbol or sure or (is_square and self._score >= LIKELY_SCORE)):
             return
         # Until a symbol is seen, the number of modules is a guess. Noise makes it far too high.

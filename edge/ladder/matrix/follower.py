@@ -14,6 +14,7 @@ from edge.results import Read
 
 _LEAST_STRENGTH = 5.0
 _CLEAR_STRENGTH = 10.0
+_SHARP_STRENGTH = 22.0
 _LIKELY_MATCH = 0.66
 _CERTAIN_MATCH = 0.85
 _MOST_MODULES = 40_000
@@ -27,6 +28,8 @@ class Follower:
         self.symbol: Sighting | None = None
         """The best QR Code or Data Matrix seen so far."""
         self.saw_lattice = False
+        self.saw_sharp_modules = False
+        """So sharp that there is nothing to restore."""
         self._modules_left = _MOST_MODULES
 
     def follow(self, view: View, share: float, rung: str, offset: complex = 0) -> Steps:
@@ -45,6 +48,7 @@ class Follower:
             yield self._read(grid, rung)
         if grid and (grid.symbol or pitch.strength > _CLEAR_STRENGTH):
             self.saw_lattice = True
+            self.saw_sharp_modules |= pitch.strength > _SHARP_STRENGTH and not grid.symbol
             for surface in (CURVED, STIFF) if grid.symbol else (CURVED,):
                 if self._modules_left > 0 and (grid.symbol or grid.ink.size < _MOST_MODULES_TO_BEND):
                     yield self._read(grid.refit(surface), rung)
