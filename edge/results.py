@@ -1,6 +1,8 @@
 """What the Reader returns."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Literal
 
 import numpy as np
@@ -17,6 +19,12 @@ DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE = 0.3, 0.5, 0.8
 def as_corners(points: ArrayLike) -> Corners:
     a, b, c, d = map(tuple, np.asarray(points, float).round(2).tolist())
     return a, b, c, d
+
+
+def axes_of(corners: Iterable[Sequence[float]]) -> tuple[complex, complex, complex]:
+    """The centre of four corners, and their mean sides across and down, as x + iy."""
+    a, b, c, d = starmap(complex, corners)
+    return (a + b + c + d) / 4, (b - a + c - d) / 2, (d - a + c - b) / 2
 
 
 def corners_of(a: complex, b: complex, c: complex, d: complex) -> Corners:

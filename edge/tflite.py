@@ -24,9 +24,8 @@ DESCRIPTION_VERSION = 1
 DESCRIPTION = "edge.json"
 """A member of a zip archive appended to the model, which is how TFLite attaches files."""
 _MOST_BYTES = 512 << 20
-_MOST_FOR_ONE_THREAD = (
-    32_000  # Numbers in an input; below it, waking another thread costs more than it saves.
-)
+_MOST_FOR_ONE_THREAD = 32_000
+"""Numbers in an input; below it, waking another thread costs more than it saves."""
 
 
 def shipped(name: str) -> Path:

@@ -1,13 +1,12 @@
 """The window through which `tiny` looks at a region again."""
 
 from dataclasses import dataclass
-from itertools import starmap
 
 import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.results import Corners, corners_of
+from edge.results import Corners, axes_of, corners_of
 
 SIZE = 224, 160
 _FILLED = 176, 104  # by the region
@@ -25,12 +24,12 @@ class Window:
 
     @staticmethod
     def around(corners: Corners) -> "Window":
-        a, b, c, d = starmap(complex, corners)
-        across, down = sorted(((b - a + c - d) / 2, (d - a + c - b) / 2), key=abs, reverse=True)
+        centre, *sides = axes_of(corners)
+        across, down = sorted(sides, key=abs, reverse=True)
         fitting = max(abs(across) / _FILLED[0], abs(down) / _FILLED[1])
         pixel = max(min(fitting, max(1, abs(down) / _LOWEST)), 1 / _MOST_ZOOM)
         step = across / abs(across) * pixel
-        return Window((a + b + c + d) / 4 - step * complex(*SIZE) / 2, step, pixel > 0.9 * fitting)
+        return Window(centre - step * complex(*SIZE) / 2, step, pixel > 0.9 * fitting)
 
     def cut(self, pyramid: list[tuple[Gray, float]]) -> Gray:
         """From the coarsest of the pictures, each given with the width of its pixels, that is fine enough."""

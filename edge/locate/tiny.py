@@ -8,7 +8,6 @@ import cmath
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ from edge.locate.maps import MAX_REGIONS
 from edge.locate.parameters import bounded, parse_parameters
 from edge.locate.second_look import SIZE, Window
 from edge.native import core
-from edge.results import SURE_SCORE, Corners, Kind, Region, corners_of
+from edge.results import SURE_SCORE, Corners, Kind, Region, axes_of, corners_of
 from edge.settings import Settings
 from edge.tflite import Model
 
@@ -116,13 +115,12 @@ class Tiny:
 
 def _squared_to_bars(frame: Gray, corners: Corners, kind: Kind, score: float) -> Region:
     """The texture bends the angle of fine bars by a few degrees, which only a long code's sides put right."""
-    a, b, c, d = points = list(starmap(complex, corners))
-    centre, across, down = sum(points) / 4, (b - a + c - d) / 2, (d - a + c - b) / 2
+    centre, across, down = axes_of(corners)
     if kind == "linear" and abs(across) < 4 * abs(down):
         lean = core.measure_lean(frame, centre, across, down)[0]
         if abs(lean) < _MOST_BEND:
             turn = cmath.rect(1, -lean)
-            corners = corners_of(*(centre + (point - centre) * turn for point in points))
+            corners = corners_of(*(centre + (complex(*point) - centre) * turn for point in corners))
     return Region(corners, kind, score)
 
 

@@ -188,8 +188,9 @@ def test_an_endless_lattice_is_soon_given_up(monkeypatch):
     [
         ("DataMatrix", "4471", 0.6),
         ("DataMatrix", TEXT * 2, 0.6),
+        ("DataMatrix", TEXT * 4, 0.7),
         ("QR-Code", "1", 0.6),
-        ("QR-Code", TEXT * 12, 0.8),
+        ("QR-Code", TEXT * 12, 0.7),
     ],
 )
 def test_blurred_codes_of_few_and_of_many_modules(format, text, score, pitch):

@@ -135,9 +135,8 @@ class _Ascent:
         pixels = shape[0] * shape[1]
         if pixels > _MOST_RESTORED_PIXELS:
             return
-        if (
-            pixels > _MOST_ON_A_GUESS and not self._follower.symbol
-        ):  # A small part shows whether it is worth it.
+        # A small part shows whether the whole is worth it.
+        if pixels > _MOST_ON_A_GUESS and not self._follower.symbol:
             centre, across, down = view.axes
             part = view.framed(centre, across * min(1, _PROBE / shape[0]), down * min(1, _PROBE / shape[1]))
             if find_pitch(self._redrawn(part, (_PROBE, _PROBE)), 1, 0).strength < _LEAST_PROBE_STRENGTH:

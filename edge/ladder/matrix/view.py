@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from itertools import starmap
 from typing import Any
 
 import cv2
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from edge.frames import Gray
 from edge.native import core
+from edge.results import axes_of
 
 Points = NDArray[Any]
 """Rows of x and y. The first pixel spans (0, 0) to (1, 1)."""
@@ -38,10 +38,7 @@ class View:
         """Four clockwise corners in the picture, roughly the code's."""
         self.to_frame = to_frame
         """A homography, unless the picture is the frame."""
-        a, b, c, d = starmap(complex, outline.tolist())
-        across, down = (b - a + c - d) / 2, (d - a + c - b) / 2
-        self.axes = (a + b + c + d) / 4, across, down
-        """The outline's centre, and its mean sides across and down, as x + iy."""
+        self.axes = _, across, down = axes_of(outline.tolist())
         self.size = abs(across), abs(down)
 
     def is_light_on_dark(self) -> bool:
