@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from edge.errors import EdgeError
 from edge.results import Kind
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     name: str
     kind: Kind
     zxing: tuple[str, ...]

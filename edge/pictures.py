@@ -16,10 +16,19 @@ from edge.frames import MAX_PIXELS, Gray, check_size, to_gray
 
 PathLike = str | os.PathLike[str]
 
-# Named, because some of Pillow's other formats run outside programs. The common ones come first,
-# which spares importing the rest.
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
-_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|png|bmp|gif|p[bgpn]m|tiff?|webp|jp2|avif|hei[cf])", re.IGNORECASE)
+# Named, because some of Pillow's other formats run outside programs.
+_SUFFIXES = {
+    "JPEG": (".jpg", ".jpeg", ".jpe", ".jfif"),
+    "PNG": (".png",),
+    "BMP": (".bmp",),
+    "GIF": (".gif",),
+    "PPM": (".pbm", ".pgm", ".ppm", ".pnm"),
+    "TIFF": (".tif", ".tiff"),
+    "WEBP": (".webp",),
+    "JPEG2000": (".jp2",),
+    "AVIF": (".avif",),
+}
+_LISTED = {".heic", ".heif"}.union(*_SUFFIXES.values())  # A phone's own format is refused, not passed over.
 
 
 def load_picture(path: PathLike) -> Gray:
@@ -32,10 +41,10 @@ def load_pages(file: PathLike | BinaryIO, name: str | None = None) -> Iterator[G
     name = name or str(file)
     with ExitStack() as stack:
         with _naming_errors(name):
-            if isinstance(file, str | os.PathLike):
-                # Given a path, Pillow maps the file into memory, and then scrambles a rotated TIFF.
-                file = stack.enter_context(Path(file).open("rb"))
-            image = stack.enter_context(Image.open(file, formats=_FORMATS))
+            # With the likely format first, Pillow imports no other.
+            formats = sorted(_SUFFIXES, key=lambda format: not name.lower().endswith(_SUFFIXES[format]))
+            image = stack.enter_context(Image.open(file, formats=formats))
+            image.filename = ""  # Or Pillow maps the file into memory, and then scrambles a rotated TIFF.
             # A phone's JPEG may carry previews and depth maps, which are not pages.
             pages = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         for page in range(pages):
@@ -46,7 +55,7 @@ def load_pages(file: PathLike | BinaryIO, name: str | None = None) -> Iterator[G
 
 
 def is_picture(path: Path) -> bool:
-    return bool(_SUFFIX.fullmatch(path.suffix))
+    return path.suffix.lower() in _LISTED
 
 
 def list_pictures(paths: Iterable[PathLike]) -> list[Path]:
@@ -76,7 +85,7 @@ def _naming_errors(name: str) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):  # About metadata, and a size that we check ourselves.
             yield
     except UnidentifiedImageError:
-        raise EdgeError(f"{name}: empty, or not a picture in one of {', '.join(_FORMATS)}") from None
+        raise EdgeError(f"{name}: empty, or not a picture in one of {', '.join(_SUFFIXES)}") from None
     except Image.DecompressionBombError:
         raise EdgeError(f"{name}: past the limit of {MAX_PIXELS // 10**6} megapixels") from None
     except EdgeError as error:

@@ -1,12 +1,12 @@
 """The one door to the TFLite runtime, and the description that a model file carries."""
 
-import json
+import io
 import os
 import sys
 import threading
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -30,19 +30,6 @@ _MOST_FOR_ONE_THREAD = 32_000
 
 def shipped(name: str) -> Path:
     return Path(__file__).with_name("models") / f"{name}.tflite"
-
-
-def _description(path: Path) -> dict[str, Any]:
-    if not zipfile.is_zipfile(path):
-        return {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            description = json.loads(archive.read(DESCRIPTION)) if DESCRIPTION in archive.namelist() else {}
-    except (zipfile.BadZipFile, ValueError) as error:
-        raise EdgeError(f"{path} is damaged: {error}") from error
-    if description.get("version", 1) > DESCRIPTION_VERSION:
-        raise EdgeError(f"{path} was exported by a later version of edge; upgrade to run it")
-    return description
 
 
 _first_model = threading.Lock()  # Taken once and kept.
@@ -76,12 +63,30 @@ class Model:
         except OSError as error:
             raise EdgeError(f"{path}: {error.strerror}") from error
         interpreter = self._load(1)
-        self.description = _description(path)
         self.input = interpreter.get_input_details()[0]
         self.outputs = interpreter.get_output_details()
         # A change of shape costs about as much as a run, so each size of input has its interpreter.
         self._by_size: dict[int, tuple[Any, tuple[int, ...]]] = {}
         self._lock = threading.Lock()
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        import json  # Here, since the default Reader needs no description and starts sooner without.
+        import zipfile
+
+        file = io.BytesIO(self._content)
+        if not zipfile.is_zipfile(file):
+            return {}
+        try:
+            with zipfile.ZipFile(file) as archive:
+                description = (
+                    json.loads(archive.read(DESCRIPTION)) if DESCRIPTION in archive.namelist() else {}
+                )
+        except (zipfile.BadZipFile, ValueError) as error:
+            raise EdgeError(f"{self._path} is damaged: {error}") from error
+        if description.get("version", 1) > DESCRIPTION_VERSION:
+            raise EdgeError(f"{self._path} was exported by a later version of edge; upgrade to run it")
+        return description
 
     def run_raw(self, tensor: NDArray[Any]) -> list[NDArray[Any]]:
         """Quantized in, quantized out."""

@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
@@ -14,6 +16,17 @@ from edge.text import printable
 _SUBCOMMANDS = ("scan", "run", "log", "doctor")
 
 
+@contextmanager
+def importing() -> Iterator[None]:
+    """Imports make no garbage, and searching them for some takes a twentieth of a short run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUBCOMMANDS)
@@ -21,13 +34,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _SUBCOMMANDS:
             return None
-        # Imports make no garbage, and searching them for some takes a twentieth of a short run.
-        gc.disable()
-        try:
+        with importing():
             return import_module(f"edge.commands.{cmd_name}").command
-        finally:
-            gc.freeze()
-            gc.enable()
 
 
 @click.group("edge", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

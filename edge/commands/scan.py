@@ -1,28 +1,23 @@
 """`edge scan`: read pictures."""
 
-import io
-import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 import cv2
 
-from edge.commands import complain
+from edge.commands import complain, importing
+from edge.commands.inputs import STANDARD_INPUT, Inputs, Page
 from edge.commands.options import given, reader_options
 from edge.commands.printing import Printer
 from edge.errors import EdgeError
-from edge.frames import Gray
-from edge.pictures import list_pictures, load_pages
-from edge.reader import Reader
+from edge.results import Read
 from edge.text import describe
 
-_STANDARD_INPUT = "-"
-_MOST_INPUT_BYTES = 1 << 30
 _SECONDS_BEFORE_PROGRESS = 1.0
 
 
@@ -43,6 +38,10 @@ def command(
     if not paths and sys.stdin.isatty():
         raise click.UsageError("Name a picture or a folder.")
     started = time.monotonic()
+    inputs = Inputs(paths or [STANDARD_INPUT])
+    with importing():
+        from edge.reader import Reader  # Only now, so that the first picture is decoded meanwhile.
+
     reader = Reader(**given(options))
     cv2.setNumThreads(reader.settings.threads)
     if draw:
@@ -50,23 +49,21 @@ def command(
 
         drawings = OutlineFolder(draw)
     printer, counts = Printer(), Counter[str]()
-    names = list(_list(paths or [_STANDARD_INPUT], counts))
-    progress = _Progress(len(names), wanted=not quiet)
-    for done, name in enumerate(names):
-        progress.show(done)
+    progress = _Progress(len(inputs.sources), wanted=not quiet)
+    for page in inputs:
         try:
-            for page, picture in enumerate(_load(name), 1):
-                scan = reader.scan(picture)
-                progress.hide()
-                counts.update(pictures=1, codes=len(scan.reads), empty=not scan.reads)
-                for read in scan.reads:
-                    if as_json:
-                        printer.line(json.dumps({"source": name, "page": page, **describe(read)}))
-                    else:
-                        printer.line(read.text if raw else f"{read.format}:{read.text}")
-                printer.flush()
-                if draw:
-                    drawings.add("stdin" if name == _STANDARD_INPUT else Path(name).stem, picture, scan)
+            if isinstance(page, EdgeError):
+                raise page
+            progress.show(page.files_before)
+            scan = reader.scan(page.picture)
+            progress.hide()
+            counts.update(pictures=1, codes=len(scan.reads), empty=not scan.reads)
+            for read in scan.reads:
+                printer.line(_line(read, page, raw, as_json))
+            printer.flush()
+            if draw:
+                name = "stdin" if page.source == STANDARD_INPUT else Path(page.source).stem
+                drawings.add(name, page.picture, scan)
         except EdgeError as error:
             progress.hide()
             complain(error)
@@ -81,24 +78,12 @@ def command(
     return 1 if counts["errors"] else 4 if counts["empty"] else 0
 
 
-def _list(paths: Sequence[str], counts: Counter[str]) -> Iterator[str]:
-    for path in paths:
-        pictures = list_pictures([path])
-        if not pictures:
-            complain(f"{path}: no pictures in this folder")
-            counts["errors"] += 1
-        yield from [path] if pictures == [Path(path)] else map(str, pictures)
+def _line(read: Read, page: Page, raw: bool, as_json: bool) -> str:
+    if as_json:
+        import json
 
-
-def _load(name: str) -> Iterator[Gray]:
-    if name != _STANDARD_INPUT:
-        return load_pages(name)
-    data = io.BytesIO()
-    while chunk := sys.stdin.buffer.read(1 << 20):
-        data.write(chunk)
-        if data.tell() > _MOST_INPUT_BYTES:
-            raise EdgeError(f"standard input: past the limit of {_MOST_INPUT_BYTES >> 20} MiB")
-    return load_pages(data, "standard input")
+        return json.dumps({"source": page.source, "page": page.number, **describe(read)})
+    return read.text if raw else f"{read.format}:{read.text}"
 
 
 class _Progress:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import product
 
 import cv2
@@ -35,13 +34,11 @@ class Outline:
         return cv2.intersectConvexConvex(self.points, other.points)[0]
 
 
-@dataclass(eq=False)
 class _Entry:
-    read: Read
-    outline: Outline
-    owner: int
-    linear: bool
-    stands: bool = True
+    def __init__(self, read: Read, owner: int) -> None:
+        self.read, self.owner, self.outline = read, owner, Outline(read.corners)
+        self.linear = FORMATS[read.format].kind == "linear"
+        self.stands = True
 
 
 class Found:
@@ -55,7 +52,7 @@ class Found:
 
     def add(self, read: Read, owner: int) -> bool:
         """Whether the read is new and stands. `owner` is the number of the region that gave it."""
-        new = _Entry(read, Outline(read.corners), owner, FORMATS[read.format].kind == "linear")
+        new = _Entry(read, owner)
         reach = 2 * _CELL if new.linear else 0  # Its other half may lie beside it.
         for known in self._near(new.outline, reach):
             overlap = new.outline.shared_area(known.outline) / min(new.outline.area, known.outline.area)

@@ -1,7 +1,6 @@
 """What the rungs of one frame share."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
 from edge.decode import Decoder
 from edge.frames import Gray
@@ -10,11 +9,9 @@ from edge.results import Read, Region
 from edge.settings import Settings
 
 
-@dataclass(frozen=True)
 class Job:
-    settings: Settings
-    decoder: Decoder
-    effort: Effort = field(default_factory=Effort)
+    def __init__(self, settings: Settings, decoder: Decoder) -> None:
+        self.settings, self.decoder, self.effort = settings, decoder, Effort()
 
 
 Steps = Iterator[list[Read]]

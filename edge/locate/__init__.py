@@ -9,6 +9,8 @@ from edge.results import Region
 from edge.settings import Settings
 
 Localizer = Callable[[Gray], list[Region]]
+MAX_REGIONS = 2000
+"""A frame gives at most this many regions: the best."""
 
 # Each module has `create(settings) -> Localizer` and is imported only when chosen.
 _MODULES: dict[str, str] = {

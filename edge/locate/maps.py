@@ -8,12 +8,10 @@ from typing import NamedTuple
 import cv2
 
 from edge.frames import Gray, shrink
+from edge.locate import MAX_REGIONS
 from edge.native import core
 from edge.results import Kind, Region
 from edge.settings import Settings
-
-MAX_REGIONS = 2000
-"""A frame gives at most this many regions: the best."""
 
 
 class HeatMap(NamedTuple):

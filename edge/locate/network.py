@@ -16,7 +16,8 @@ def create(settings: Settings) -> Localizer:
     name = settings.localizer
     path = Path(name).expanduser() if name.lower().endswith(".tflite") else shipped(name)
     model = Model(path, settings.threads)
-    task = model.description.get("task", "yolo")  # Ultralytics' exports carry no description of ours.
+    # A shipped model may be named for its task. Ultralytics' exports carry no description of ours.
+    task = name if name in _MODULES else model.description.get("task", "yolo")
     if task not in _MODULES:
         raise EdgeError(f"{path} is a model for {task!r}, not a localizer")
     return import_module(f"edge.locate.{_MODULES[task]}").load(model, path, settings)

@@ -1,6 +1,6 @@
 """The window through which `tiny` looks at a region again."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,8 +14,7 @@ _MOST_ZOOM = 3
 _LOWEST = 40  # Of a long region only the middle is shown, rather than shrink it to less than this height.
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     """Its point p, as a complex number, is the frame's origin + p × step."""
 
     origin: complex

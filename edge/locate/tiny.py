@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from edge.errors import EdgeError
 from edge.frames import Gray, shrink
+from edge.locate import MAX_REGIONS
 from edge.locate.doubts import DOUBTFUL, LEAST_SCORE, earns_a_look, earns_a_try, is_word_like
-from edge.locate.maps import MAX_REGIONS
 from edge.locate.parameters import bounded, parse_parameters
 from edge.locate.second_look import SIZE, Window
 from edge.native import core
@@ -43,14 +43,18 @@ class Parameters:
     min_score: float = bounded(0.72, 0.05, 1)
 
 
-@dataclass(frozen=True)
 class Tiny:
-    run: Callable[[NDArray[Any]], NDArray[Any]]
-    """From a batch of one texture to its votes, both int8."""
-    quantization: tuple[float, int]
-    min_score: float = Parameters.min_score
-    size: int | None = None
-    threads: int = 1
+    def __init__(
+        self,
+        run: Callable[[NDArray[Any]], NDArray[Any]],
+        quantization: tuple[float, int],
+        min_score: float = Parameters.min_score,
+        size: int | None = None,
+        threads: int = 1,
+    ) -> None:
+        """`run` takes a batch of one texture to its votes, both int8."""
+        self.run, self.quantization = run, quantization
+        self.min_score, self.size, self.threads = min_score, size, threads
 
     def __call__(self, frame: Gray) -> list[Region]:
         return self.with_doubts(frame)[0]

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from edge.errors import EdgeError
 from edge.frames import Gray, shrink
-from edge.locate.maps import MAX_REGIONS, HeatMap, regions_from_maps
+from edge.locate import MAX_REGIONS
+from edge.locate.maps import HeatMap, regions_from_maps
 from edge.locate.parameters import bounded, parse_parameters
 from edge.results import Corners, Kind, Region, as_corners
 from edge.settings import Settings

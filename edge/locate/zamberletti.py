@@ -14,10 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Gray, shrink
-from edge.locate import Localizer
+from edge.locate import MAX_REGIONS, Localizer
 from edge.locate.blocks import load_model
 from edge.locate.hough import find_segments
-from edge.locate.maps import MAX_REGIONS
 from edge.locate.parameters import bounded, parse_parameters
 from edge.results import Region, as_corners
 from edge.settings import Settings

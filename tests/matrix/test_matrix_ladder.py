@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -78,7 +76,7 @@ def test_a_lost_finder_pattern_is_redrawn():
 def test_dotted_modules(radius, degrees):
     symbol = make_symbol("DataMatrix", TEXT, force_square=True)
     dot = cv2.circle(np.zeros((9, 9), np.uint8), (4, 4), radius, 1, -1)
-    picture, corners = draw_label(replace(symbol, modules=~np.kron(~symbol.modules, dot)), 1, degrees, 0, 40)
+    picture, corners = draw_label(symbol._replace(modules=~np.kron(~symbol.modules, dot)), 1, degrees, 0, 40)
     assert text_of(picture, roughly(np.array(corners))) == TEXT
 
 
@@ -151,7 +149,7 @@ def test_the_smallest_symbols_read_when_whole_and_never_wrongly(format, text, ve
         flipped = rng.random(symbol.modules.shape) < rng.uniform(0.03, 0.5)
         flipped[:7, :7] &= format == "DataMatrix"
         picture, _ = draw_label(
-            replace(symbol, modules=np.where(flipped, ~symbol.modules, symbol.modules)), 4
+            symbol._replace(modules=np.where(flipped, ~symbol.modules, symbol.modules)), 4
         )
         assert text_of(picture, corners, restore="off") in (text, None)
 

@@ -1,12 +1,11 @@
 """The kinds of input in tests/cases, with other values, angles and sizes. Each gives (picture, texts)."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
+from edge.draw.contents import DRAWN_FORMATS, random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import DRAWN_FORMATS, make_symbol, random_symbol
+from edge.draw.symbols import make_symbol
 
 PAPER = 225
 
@@ -25,7 +24,7 @@ def posed(rng, symbol, degrees=None):
 
 
 def low(symbol, rows):
-    return replace(symbol, modules=symbol.modules[:1].repeat(rows, 0))
+    return symbol._replace(modules=symbol.modules[:1].repeat(rows, 0))
 
 
 def any_format_turned(rng):
@@ -68,7 +67,7 @@ def cut_by_frame(rng):
 def dotted(rng):
     symbol = make_symbol("DataMatrix", "PART" + digits(rng, rng.integers(4, 20)), force_square=True)
     dot = cv2.circle(np.zeros((9, 9), np.uint8), (4, 4), int(rng.integers(3, 5)), 1, -1)
-    dots = replace(symbol, modules=255 - np.kron(255 - symbol.modules, dot))
+    dots = symbol._replace(modules=255 - np.kron(255 - symbol.modules, dot))
     return draw_label(dots, rng.uniform(0.7, 1.6), rng.uniform(0, 360), margin_modules=45)[0], [symbol.text]
 
 
@@ -97,7 +96,7 @@ def stack(rng, symbols, gap):
     padded = [
         np.pad(s.modules, ((0, gap), (0, width - s.modules.shape[1])), constant_values=255) for s in symbols
     ]
-    return posed(rng, replace(symbols[0], modules=np.vstack(padded))), [symbol.text for symbol in symbols]
+    return posed(rng, symbols[0]._replace(modules=np.vstack(padded))), [symbol.text for symbol in symbols]
 
 
 def two_alike(rng):

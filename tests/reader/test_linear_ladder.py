@@ -1,14 +1,13 @@
 """What the linear ladder restores, and what it refuses."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import edge
 from edge.draw import optics
+from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol, random_symbol
+from edge.draw.symbols import make_symbol
 from edge.ladder import schedule
 from edge.results import as_corners
 
@@ -35,14 +34,14 @@ def test_bands_that_disagree_give_no_read(reader):
     one, other = (make_symbol("EAN-13", value) for value in ("400638133393", "400638133933"))
     woven = one.modules[:48].copy()
     woven[np.arange(48) // 4 % 3 == 0] = other.modules[0]
-    assert read_at(reader, *draw_label(replace(one, modules=woven), 3)) == []
+    assert read_at(reader, *draw_label(one._replace(modules=woven), 3)) == []
 
 
 def test_one_band_is_not_enough(reader):
     symbol = make_symbol("I2/5", "12345678")
     modules = symbol.modules[:48].copy()
     modules[:12, 30:50] = modules[16:, 30:50] = 0
-    assert read_at(reader, *draw_label(replace(symbol, modules=modules), 3)) == []
+    assert read_at(reader, *draw_label(symbol._replace(modules=modules), 3)) == []
 
 
 @pytest.mark.parametrize("cover", [0, 255])
@@ -51,14 +50,14 @@ def test_a_partly_covered_itf_is_never_a_shorter_value(cover, reader):
     for kept in range(60, symbol.modules.shape[1] - 6):
         modules = symbol.modules.copy()
         modules[:, kept:] = cover
-        assert read_at(reader, *draw_label(replace(symbol, modules=modules), 3, 5)) == [], kept
+        assert read_at(reader, *draw_label(symbol._replace(modules=modules), 3, 5)) == [], kept
 
 
 def test_a_streak_of_glare_does_not_make_two_codes(reader):
     symbol = make_symbol("EAN-13", "400638133393")
     modules = symbol.modules[:30].copy()
     modules[14:16] = 255
-    assert len(reader.read(draw_label(replace(symbol, modules=modules), 4, 10)[0])) == 1
+    assert len(reader.read(draw_label(symbol._replace(modules=modules), 4, 10)[0])) == 1
 
 
 def test_every_region_gets_its_cheap_rung_before_any_costly_one(reader, monkeypatch):
@@ -80,7 +79,7 @@ def test_two_regions_that_each_hold_half_of_a_code(reader):
     symbol = make_symbol("EAN-13", "400638133393")
     modules = symbol.modules[:48].copy()
     modules[14:, 40:55] = 255
-    picture, corners = draw_label(replace(symbol, modules=modules), 4, 10)
+    picture, corners = draw_label(symbol._replace(modules=modules), 4, 10)
     a, b, c, d = np.array(corners)
     top, bottom = (a + b) / 2, (c + d) / 2
     halves = [
@@ -91,7 +90,7 @@ def test_two_regions_that_each_hold_half_of_a_code(reader):
 
 def test_a_crowd_whose_codes_all_need_a_costly_rung_is_read_whole(reader):
     symbols = [make_symbol("EAN-13", f"4006381{number:05}") for number in range(130)]
-    labels = [draw_label(replace(symbol, modules=symbol.modules[:30]), 3) for symbol in symbols]
+    labels = [draw_label(symbol._replace(modules=symbol.modules[:30]), 3) for symbol in symbols]
     picture = optics.defocus(np.vstack([label for label, _ in labels]), 4.5)
     step = len(labels[0][0])
     regions = [
@@ -107,7 +106,7 @@ def test_an_ean_8_whose_region_runs_on_into_bold_print(reader):
     symbol = make_symbol("EAN-8", "2103114")
     strokes = np.tile(np.repeat(np.uint8([0, 255]), (7, 3)), (len(symbol.modules), 5))
     modules = np.hstack([np.pad(symbol.modules, ((0, 0), (0, 7)), constant_values=255), strokes])
-    assert [read.text for read in read_at(reader, *draw_label(replace(symbol, modules=modules), 3))] == [
+    assert [read.text for read in read_at(reader, *draw_label(symbol._replace(modules=modules), 3))] == [
         symbol.text
     ]
 

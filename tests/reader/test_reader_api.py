@@ -8,8 +8,9 @@ import pytest
 
 import edge
 from edge.bench.frames import draw_frame
+from edge.draw.contents import DRAWN_FORMATS, random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import DRAWN_FORMATS, make_symbol, random_symbol
+from edge.draw.symbols import make_symbol
 from edge.frames import to_gray
 
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import click
 
-from edge.draw.symbols import DRAWN_FORMATS
+from edge.draw.contents import DRAWN_FORMATS
 from edge.errors import EdgeError
 from edge.formats import parse_formats
 from edge.results import Kind

@@ -9,8 +9,8 @@ from typing import Any, get_args
 import cv2
 import numpy as np
 
+from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import random_symbol
 from edge.frames import Gray
 from edge.results import Kind
 from tools.evaluation.codes import Code

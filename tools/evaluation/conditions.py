@@ -6,8 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from edge.draw import optics
+from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import Symbol, make_symbol, random_symbol
+from edge.draw.symbols import Symbol, make_symbol
 from edge.frames import Gray
 from tools.evaluation.readers import Contender
 from tools.evaluation.scoring import Found, comparable

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.random import Generator
 
 from edge.draw import optics
-from edge.draw.symbols import DRAWN_FORMATS, Symbol
+from edge.draw.contents import DRAWN_FORMATS
+from edge.draw.symbols import Symbol
 from edge.formats import FORMATS
 from edge.frames import Gray
 from tools.evaluation.conditions import GS1_128, Conditions, draw_symbol, photograph, wrong_reads

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from edge.draw.symbols import DRAWN_FORMATS, Symbol, make_symbol, random_symbol
+from edge.draw.contents import DRAWN_FORMATS, random_symbol
+from edge.draw.symbols import Symbol, make_symbol
 from edge.errors import EdgeError
 from edge.frames import Gray, shrink
 from edge.pictures import list_pictures, load_picture

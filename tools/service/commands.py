@@ -32,7 +32,7 @@ def _cost(command: Sequence[object]) -> tuple[float, float]:
     """CPU seconds and peak megabytes."""
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, 4):  # A picture may hold no code.
         raise RuntimeError(f"{command} failed")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
 

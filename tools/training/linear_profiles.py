@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from edge.draw.symbols import random_symbol
+from edge.draw.contents import random_symbol
 from edge.ladder.linear.checks import TWO_WIDTHS
 from edge.restore.linear import LENGTHS, OUTPUTS_PER_SAMPLE, standardize
 

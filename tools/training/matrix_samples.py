@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from edge.draw import optics
+from edge.draw.contents import random_symbol
 from edge.draw.optics import Picture
-from edge.draw.symbols import random_symbol
 from edge.frames import Gray
 from edge.restore.tones import standardize
 

@@ -1,6 +1,6 @@
 """From one band of a strip to the values in it that pass their checks."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from edge.decode import Decoded, Decoder
 from edge.formats import FORMATS
@@ -15,8 +15,7 @@ _MOST_PLAIN_MISFIT = 0.55
 _NARROW_SPACE_PIXELS = 10
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """One band's value. Positions are in the strip's samples."""
 
     decoded: Decoded

@@ -1,7 +1,6 @@
 """Bands through the restoring network."""
 
 import math
-from dataclasses import dataclass
 from enum import IntEnum
 
 import cv2
@@ -54,14 +53,11 @@ def restore_bands(strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges:
         yield ballot.poll(strip.bands(12), restorer.sight, "bars")
 
 
-@dataclass
 class _Restorer:
-    strip: Strip
-    length: int
-    inverted: bool
-    job: Job
-    sure_bars: int = 0
-    """The most bars that the network was sure of in any band so far."""
+    def __init__(self, strip: Strip, length: int, inverted: bool, job: Job) -> None:
+        self.strip, self.length, self.inverted, self.job = strip, length, inverted, job
+        self.sure_bars = 0
+        """The most bars that the network was sure of in any band so far."""
 
     def sight(self, rows: Rows) -> list[Sighting]:
         self.job.effort.spend(self.length / RESTORED_SAMPLES_A_STEP)

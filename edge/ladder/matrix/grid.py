@@ -1,6 +1,5 @@
 """Reading a code module by module, along a lattice fitted to its edges."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import cv2
@@ -84,16 +83,15 @@ class Sighting(NamedTuple):
     rows: int
 
 
-@dataclass
 class Grid:
-    view: View
-    pitch: Pitch
-    ink: NDArray[Any]
-    """For each module, about 1 if dark and -1 if light."""
-    knots: NDArray[Any]
-    """The corners of every few modules."""
-    symbol: Sighting | None = None
-    """The likeliest symbol that `read` saw."""
+    def __init__(self, view: View, pitch: Pitch, ink: NDArray[Any], knots: NDArray[Any]) -> None:
+        self.view, self.pitch = view, pitch
+        self.ink = ink
+        """For each module, about 1 if dark and -1 if light."""
+        self.knots = knots
+        """The corners of every few modules."""
+        self.symbol: Sighting | None = None
+        """The likeliest symbol that `read` saw."""
 
     @classmethod
     def fit(cls, view: View, pitch: Pitch, surface: Surface) -> "Grid | None":

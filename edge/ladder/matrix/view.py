@@ -16,7 +16,7 @@ Points = NDArray[Any]
 """Rows of x and y. The first pixel spans (0, 0) to (1, 1)."""
 
 _TO_CENTRES = np.array([(1, 0, -0.5), (0, 1, -0.5), (0, 0, 1)])  # OpenCV puts the first pixel's centre at 0.
-_FROM_CENTRES = np.linalg.inv(_TO_CENTRES)
+_FROM_CENTRES = np.array([(1, 0, 0.5), (0, 1, 0.5), (0, 0, 1)])
 _MOST_OVERSAMPLING = 3
 
 FLIPS = (1, 1), (-1, -1), (1, -1), (-1, 1)
