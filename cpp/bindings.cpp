@@ -96,6 +96,13 @@ py::list to_list(const std::vector<Region>& regions) {
   return found;
 }
 
+using Ink = py::array_t<float, py::array::c_style>;
+
+Plane<const float> to_modules(const Ink& ink) {
+  require(ink.ndim() == 2 && ink.shape(0) <= 1024 && ink.shape(1) <= 1024, "expected a lattice's ink");
+  return {ink.data(), int(ink.shape(1)), int(ink.shape(0)), ink.shape(1)};
+}
+
 int box_radius(int box, int cell) { return std::clamp(box / (2 * cell), 0, kMaxBoxRadius); }
 
 template <std::size_t count>
@@ -283,9 +290,10 @@ PYBIND11_MODULE(_core, module) {
                                &lattice.knots[0].x));
       });
 
-  module.def("find_symbols", [](const py::array_t<float, py::array::c_style>& ink, const Bytes& table) {
-    require(ink.ndim() == 2 && ink.shape(0) <= 1024 && ink.shape(1) <= 1024, "expected a lattice's ink");
-    const Plane<const float> modules{ink.data(), int(ink.shape(1)), int(ink.shape(0)), ink.shape(1)};
+  module.def("match_rings", [](const Ink& ink) { return match_rings(to_modules(ink)); });
+
+  module.def("find_symbols", [](const Ink& ink, const Bytes& table) {
+    const Plane<const float> modules = to_modules(ink);
     const Gray sizes = view(table);
     require(sizes.width == 2, "expected columns and rows");
     for (int i = 0; i < sizes.height; ++i) require(sizes.row(i)[0] && sizes.row(i)[1], "a size is zero");

@@ -7,19 +7,24 @@ namespace {
 
 constexpr int kPad = 2;
 constexpr float kLeastMatch = 0.55f, kClearMatch = 0.9f;
+constexpr float kFinderWeight = 9 + 2 * 16 + 24;  // The light ring counts twice, for balance.
 constexpr std::size_t kMostSymbols = 64;
+// Only a regular pattern has more, and then no end of them.
+constexpr int kMostFinders = 400, kMostCorners = 1500;
 
 // Sums over rectangles, which may reach kPad modules beyond the lattice.
 class Sums {
  public:
   // With `chequered`, every other module counts negatively, so that a timing pattern adds up.
-  Sums(Plane<const float> ink, bool chequered)
+  // A module counts fully where its ink times `gain` reaches 1.
+  Sums(Plane<const float> ink, bool chequered, float gain = 2)
       : stride_(ink.width + 2 * kPad + 1), sums_(stride_ * (ink.height + 2 * kPad + 1)) {
     for (int y = -kPad; y < ink.height + kPad; ++y) {
       float row = 0, *sums = &sums_[(y + kPad + 1) * stride_ + kPad + 1];
       for (int x = -kPad; x < ink.width + kPad; ++x) {
         if (x >= 0 && y >= 0 && x < ink.width && y < ink.height) {
-          const float value = lesser(greater(four(2 * ink.row(y)[x]), four(-1)), four(1))[0];  // No branch.
+          const float value =
+              lesser(greater(four(gain * ink.row(y)[x]), four(-1)), four(1))[0];  // No branch.
           row += chequered && (x + y) % 2 ? -value : value;
         }
         sums[x] = sums[x - stride_] + row;
@@ -35,6 +40,16 @@ class Sums {
     return lower[right] - lower[left] - upper[right] + upper[left];
   }
 
+  float square(int x, int y, int radius) const { return box(x - radius, y - radius, x + radius, y + radius); }
+
+  // Agreement with the finder pattern of a QR Code, up to kFinderWeight.
+  float finder(int x, int y) const { return square(x, y, 3) - 3 * square(x, y, 2) + 3 * square(x, y, 1); }
+
+  // With the middle of an Aztec code, from -1 to 1.
+  float bullseye(int x, int y) const {
+    return (2 * (square(x, y, 0) - square(x, y, 1) + square(x, y, 2)) - square(x, y, 3)) / 49;
+  }
+
  private:
   int stride_;
   std::vector<float> sums_;
@@ -46,18 +61,20 @@ class Search {
       : width_(ink.width), height_(ink.height), plain_(ink, false), chequered_(ink, true) {}
 
   void qr_codes() {
-    for (int y = 3; y < height_ - 3; ++y) {
+    int finders = 0;
+    for (int y = 3; y < height_ - 3 && finders < kMostFinders; ++y) {
       for (int x = 3; x < width_ - 3; ++x) {
-        const float match = finder(x, y) / kFinderWeight;
-        if (std::abs(match) > 0.55f && std::abs(plain_.box(x - 1, y - 1, x + 1, y + 1)) >= 4)
-          around_finder(x, y, match < 0);
+        const float match = plain_.finder(x, y) / kFinderWeight;
+        if (std::abs(match) > 0.55f && std::abs(plain_.square(x, y, 1)) >= 4)
+          around_finder(x, y, match < 0), ++finders;
       }
     }
   }
 
   void data_matrices(Gray sizes) {
     std::vector<int> starts(width_);
-    for (int y = 0; y < height_; ++y) {
+    int corners = 0;
+    for (int y = 0; y < height_ && corners < kMostCorners; ++y) {
       for (const int step_y : {1, -1}) {
         const int end = y + 7 * step_y;
         if (end < 0 || end >= height_) continue;
@@ -78,6 +95,7 @@ class Search {
           for (const auto& [x, step_x] : {std::pair{first, 1}, {first + 7, -1}}) {
             const float down = sign * (plain_.box(x, y, x, end) - plain_.box(x - step_x, y, x - step_x, end));
             if (down < 6 || across + down < 15) continue;
+            ++corners;
             const int room_x = step_x > 0 ? width_ - x : x + 1, room_y = step_y > 0 ? height_ - y : y + 1;
             for (int size = 0; size < sizes.height; ++size) {
               const int columns = sizes.row(size)[0], rows = sizes.row(size)[1];
@@ -94,15 +112,6 @@ class Search {
   std::vector<Placement> found;
 
  private:
-  static constexpr float kFinderWeight = 9 + 2 * 16 + 24;  // The light ring counts twice, for balance.
-
-  float finder(int x, int y) const {
-    const auto square = [&](int radius) {
-      return plain_.box(x - radius, y - radius, x + radius, y + radius);
-    };
-    return square(3) - 3 * square(2) + 3 * square(1);
-  }
-
   bool fits(const Placement& p) const {
     const auto within = [](int value, int size) { return value >= 0 && value < size; };
     return within(p.x, width_) && within(p.y, height_) && within(p.x + (p.columns - 1) * p.step_x, width_) &&
@@ -138,7 +147,7 @@ class Search {
     const int size = p.columns;
     float sum = 2 * (timing(p, 7, 6, size - 8, 6) + timing(p, 6, 7, 6, size - 8));
     for (const auto& [u, v] : {std::pair{3, 3}, {size - 4, 3}, {3, size - 4}}) {
-      sum += finder(p.x + u * p.step_x, p.y + v * p.step_y);
+      sum += plain_.finder(p.x + u * p.step_x, p.y + v * p.step_y);
     }
     offer(p, sum, 3 * kFinderWeight + 4 * (size - 14));
   }
@@ -172,6 +181,18 @@ bool overlap(const Placement& a, const Placement& b) {
 }
 
 }  // namespace
+
+std::pair<float, float> match_rings(Plane<const float> ink) {
+  const Sums signs(ink, false, 1e6f);
+  float dark = 0, light = 0;
+  for (int y = 3; y < ink.height - 3; ++y) {
+    for (int x = 3; x < ink.width - 3; ++x) {
+      for (const float match : {signs.finder(x, y) / kFinderWeight, signs.bullseye(x, y)})
+        dark = std::max(dark, match), light = std::max(light, -match);
+    }
+  }
+  return {dark, light};
+}
 
 std::vector<Placement> find_symbols(Plane<const float> ink, Gray sizes) {
   Search search(ink);

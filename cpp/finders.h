@@ -16,6 +16,9 @@ struct Placement {
   float evidence;  // In deviations of what chance would give.
 };
 
+// The best agreement anywhere with a QR Code's finder or an Aztec code's bullseye, if dark and if light.
+std::pair<float, float> match_rings(Plane<const float> ink);
+
 // The likeliest, best first. Each row of `sizes` has columns and rows that a Data Matrix may have.
 std::vector<Placement> find_symbols(Plane<const float> ink, Gray sizes);
 

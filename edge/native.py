@@ -10,9 +10,8 @@ _SPINS = "GOMP_SPINCOUNT"
 _user_has_chosen = _SPINS in os.environ or "OMP_WAIT_POLICY" in os.environ
 
 if not _user_has_chosen:
-    os.environ[_SPINS] = (
-        "2000"  # Bridges the steps of a frame. More hurts when other programs want the cores.
-    )
+    # Bridges the steps of a frame. More hurts when other programs want the cores.
+    os.environ[_SPINS] = "2000"
 try:
     import edge._core as core
 finally:

@@ -14,6 +14,8 @@ Corners = tuple[Point, Point, Point, Point]
 """Clockwise, in the image's pixels; the first pixel spans (0, 0) to (1, 1)."""
 DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE = 0.3, 0.5, 0.8
 """A region below the likely score gets only the cheap rungs, and a sure one gets the costliest."""
+CROWD = 6
+"""Beside this many codes, a weak candidate is most likely one more."""
 
 
 def as_corners(points: ArrayLike) -> Corners:

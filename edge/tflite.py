@@ -20,6 +20,7 @@ try:
 except ImportError:  # 32-bit Arm has the runtime only under its earlier name.
     from tflite_runtime.interpreter import Interpreter  # type: ignore[no-redef]
 
+MODELS = Path(__file__).with_name("models")
 DESCRIPTION_VERSION = 1
 DESCRIPTION = "edge.json"
 """A member of a zip archive appended to the model, which is how TFLite attaches files."""
@@ -29,7 +30,7 @@ _MOST_FOR_ONE_THREAD = 32_000
 
 
 def shipped(name: str) -> Path:
-    return Path(__file__).with_name("models") / f"{name}.tflite"
+    return MODELS / f"{name}.tflite"
 
 
 _first_model = threading.Lock()  # Taken once and kept.

@@ -10,7 +10,7 @@ import torch
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from edge.errors import EdgeError
-from edge.tflite import shipped
+from edge.tflite import MODELS
 from tools.training.checkpoint import SHIPPED, Checkpoint
 from tools.training.quantize import write_model
 from tools.training.recipe import Recipe, load_recipe
@@ -24,7 +24,7 @@ def main(checkpoints: tuple[Path, ...], out: Path | None, ship: bool) -> None:
     """Quantize CHECKPOINTS, and compare each with its float network."""
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    out = shipped("any").parent.resolve() if ship else out
+    out = MODELS.resolve() if ship else out
     try:
         for source in checkpoints:
             state = Checkpoint.load(source)

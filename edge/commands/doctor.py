@@ -99,9 +99,9 @@ def _power() -> str:
 
 
 def _models() -> str:
-    from edge.tflite import Model, shipped
+    from edge.tflite import MODELS, Model
 
-    paths = sorted(shipped("any").parent.glob("*.tflite"))
+    paths = sorted(MODELS.glob("*.tflite"))
     try:
         for path in paths:
             Model(path)

@@ -31,12 +31,12 @@ class Decoded(NamedTuple):
 
 class Decoder(Protocol):
     formats: frozenset[str]
-    """The formats that the user allows and this decoder knows."""
+    """The formats that the user wants and this decoder knows."""
 
     def decode(
         self, sample: Gray, formats: tuple[str, ...], threshold: Threshold = "local", pure: bool = False
     ) -> list[Decoded]:
-        """Read dark-on-light codes of those `formats` that are allowed.
+        """Read dark-on-light codes of these `formats`, wanted or not, since a read ends the work on a region.
 
         `pure` promises one clean, aligned symbol on blank paper, which spares the search for it.
         """

@@ -45,15 +45,15 @@ class ZbarDecoder:
     def decode(
         self, sample: Gray, formats: tuple[str, ...], threshold: Threshold = "local", pure: bool = False
     ) -> list[Decoded]:
-        symbols = {_SYMBOLOGIES[name][0] for name in formats if name in self.formats}
+        symbols = {_SYMBOLOGIES[name][0] for name in formats if name in _SYMBOLOGIES}
+        if "UPC-A" not in self.formats:
+            symbols.discard("UPCA")  # It is then an EAN-13.
         if not symbols:
             return []
-        if "UPCA" in symbols:
-            symbols.add("EAN13")  # zbar finds UPC-A only as a kind of EAN-13.
         if len(sample) < _LEAST_ROWS:
             sample = sample.repeat(_LEAST_ROWS, 0)
         found = map(self._convert, self._scan(np.ascontiguousarray(sample), symbols))
-        return [decoded for decoded in found if decoded.format in self.formats]
+        return [decoded for decoded in found if decoded.format]
 
     def _scan(self, sample: Gray, symbols: set[str]) -> list[Any]:
         # pyzbar.decode with one more setting, for which it has no keyword.

@@ -27,11 +27,9 @@ class ZxingDecoder:
     ) -> list[Decoded]:
         if formats not in self._selections:
             self._selections[formats] = self._select(formats)
-        if (selection := self._selections[formats]) is None:
-            return []
         barcodes = zxingcpp.read_barcodes(
             sample,
-            selection,
+            self._selections[formats],
             try_rotate=False,
             try_downscale=False,
             try_invert=False,
@@ -39,29 +37,30 @@ class ZxingDecoder:
             binarizer=_BINARIZERS[threshold],
             is_pure=pure,
         )
-        return [decoded for decoded in map(self._convert, barcodes) if self._is_wanted(decoded)]
+        return [decoded for decoded in map(self._convert, barcodes) if self._is_plausible(decoded)]
 
-    def _is_wanted(self, decoded: Decoded) -> bool:
+    def _is_plausible(self, decoded: Decoded) -> bool:
         # Any fourteen stripes may be a four-digit I2/5, so like zbar we want six unless it is named.
         if decoded.format == "I2/5" and len(decoded.text) < 6:
-            return self.formats != frozenset(DEFAULT_FORMATS)
-        return decoded.format in self.formats
+            return "I2/5" in self.formats and self.formats != frozenset(DEFAULT_FORMATS)
+        return decoded.format in FORMATS
 
     def _select(self, formats: tuple[str, ...]) -> Any:
-        names = [zxing for name in formats if name in self.formats for zxing in FORMATS[name].zxing]
-        if "Code39Ext" in names:
-            names.append("Code39Std")  # Full ASCII that needs no shift character counts as plain there.
-        return zxingcpp.barcode_formats_from_str(",".join(names)) if names else None
+        tried = (name for name in formats if name in self.formats or name in DEFAULT_FORMATS)
+        return zxingcpp.barcode_formats_from_str(
+            ",".join(zxing for name in tried for zxing in FORMATS[name].zxing)
+        )
 
     def _convert(self, barcode: Any) -> Decoded:
         name, text, content = _NAMES.get(barcode.format.name, ""), barcode.text, barcode.bytes
         extra = barcode.extra or {}
         if name == "UPC-E":
             text = extra["UPCE"]
-        elif name in ("EAN-13", "UPC-A") and text[0] == "0" and "UPC-A" in self.formats:
-            name, text = "UPC-A", text[-12:]
-        elif name == "CODE-39" and name not in self.formats:
-            name = "CODE-39-Ext"
+        elif name in ("EAN-13", "UPC-A"):
+            is_upc = text[0] == "0" and "UPC-A" in self.formats
+            name, text = ("UPC-A", text[-12:]) if is_upc else ("EAN-13", text)
+        elif name == "CODE-39" and name not in self.formats and "CODE-39-Ext" in self.formats:
+            name = "CODE-39-Ext"  # Full ASCII that needs no shift character counts as plain there.
         if name.startswith("UPC"):
             content = text.encode()
         box = barcode.position

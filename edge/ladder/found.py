@@ -42,8 +42,8 @@ class _Entry:
 
 
 class Found:
-    def __init__(self, frame: Gray) -> None:
-        self._frame = frame
+    def __init__(self, frame: Gray, wanted: frozenset[str]) -> None:
+        self._frame, self._wanted = frame, wanted
         self._entries: list[_Entry] = []
         self._by_cell: defaultdict[tuple[int, ...], list[_Entry]] = defaultdict(list)
 
@@ -74,7 +74,7 @@ class Found:
     def by_owner(self, count: int) -> list[list[Read]]:
         reads: list[list[Read]] = [[] for _ in range(count)]
         for entry in self._entries:
-            if entry.stands:
+            if entry.stands and entry.read.format in self._wanted:
                 reads[entry.owner].append(entry.read)
         return reads
 

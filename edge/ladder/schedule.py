@@ -4,44 +4,38 @@ import math
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, islice
 
 from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.ladder import linear, matrix
+from edge.ladder.effort import Allowance
 from edge.ladder.found import Found, Outline
 from edge.ladder.job import Climb, Job, Steps
 from edge.ladder.linear.pose import Pose, joined_halves
 from edge.ladder.linear.rows import neighbours
 from edge.ladder.linear.stacked import has_layers
 from edge.ladder.linear.strip import Strip
-from edge.results import DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE, Kind, Read, Region
+from edge.results import CROWD, DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE, Kind, Read, Region
 
 _CLIMBS: dict[Kind, Climb] = {"linear": linear.climb, "matrix": matrix.climb}
 _SETTLED_COVER: dict[Kind, float] = {"linear": 0.8, "matrix": 0.5}
 _CLIMBING_AT_ONCE = 32  # Each holds its samples in memory.
-# The effort that a frame may spend in vain, on first rungs and again on later ones.
-_ALLOWANCE, _PIXELS_A_STEP, _EARNED_BY_A_READ = 100, 100_000, 8
-_USUAL_CLIMB = 30
+_USUAL_CLIMB = 15
 _MOST_SECOND_CHANCES = 8
-_CROWD = 6
 _OBLONG = 1.5
-_MOST_DOUBTS, _EFFORT_ON_A_DOUBT = 3, 10
-_SCORE_OF_A_DOUBT: dict[Kind, float] = {"linear": DOUBTFUL_SCORE, "matrix": LIKELY_SCORE}
+_MOST_DOUBTS_IN_VAIN, _EFFORT_ON_A_DOUBT = 3, 10
+_LEAST_FOR_MORE_RUNGS = 0.6
 
 
-@dataclass
 class _Climber:
-    region: Region
-    outline: Outline
-    steps: Steps
-    owner: int
-    most_spent: float
-    cover: float = 0.0
-    reads_seen: int = 0
-    spent: float = 0.0
-    """On later rungs, since its last read."""
+    def __init__(self, region: Region, steps: Steps, owner: int, most_spent: float) -> None:
+        self.kind, self.outline = region.kind, Outline(region.corners)
+        self.steps, self.owner, self.most_spent = steps, owner, most_spent
+        self.cover, self.reads_seen = 0.0, 0
+        self.spent = 0.0
+        """On later rungs, since its last read."""
 
 
 class Schedule:
@@ -50,19 +44,20 @@ class Schedule:
     def __init__(self, frame: Gray, job: Job, deadline: float | None) -> None:
         self._frame, self._job, self._deadline = frame, job, deadline
         self._kinds = {FORMATS[name].kind for name in job.decoder.formats}
-        self._found = Found(frame)
+        self._found = Found(frame, job.decoder.formats)
         self._fresh: deque[_Climber] = deque()
-        self._for_first_rungs = self._for_later_rungs = _ALLOWANCE + frame.size / _PIXELS_A_STEP
+        self._allowance = Allowance(frame.size)
 
     def read(self, regions: Sequence[Region], doubts: Sequence[Region] = ()) -> list[list[Read]]:
         """The reads of each region, and then of each doubtful one, which is tried last.
 
         A code that several regions hold belongs to the first that reads it.
         """
-        self._for_later_rungs = max(self._for_later_rungs, 2 * _USUAL_CLIMB)  # If an earlier call spent it.
+        self._allowance.renew()
         for owner, region in enumerate(regions):
             self._enter(region, owner)
         self._run()
+        self._allowance.renew()
         reads = self._found.by_owner(len(regions))
         unread = list(
             islice(
@@ -79,10 +74,7 @@ class Schedule:
                 self._enter(replace(one, corners=whole), owner)
         for owner, region in unread:
             self._enter_as_other_kind(region, owner)
-        for owner, doubt in enumerate(doubts[: _MOST_DOUBTS + len(self._found)], len(regions)):
-            if self._is_open(doubt):
-                self._enter_doubt(doubt, owner)
-        self._run()
+        self._try_doubts(doubts, len(regions))
         return self._found.by_owner(len(regions) + len(doubts))
 
     def _is_open(self, region: Region) -> bool:
@@ -91,13 +83,30 @@ class Schedule:
     def _enter(self, region: Region, owner: int, most_spent: float = math.inf) -> None:
         if region.kind in self._kinds:
             steps = _CLIMBS[region.kind](self._frame, region, self._job)
-            self._fresh.append(_Climber(region, Outline(region.corners), steps, owner, most_spent))
+            self._fresh.append(_Climber(region, steps, owner, most_spent))
+
+    def _try_doubts(self, doubts: Sequence[Region], first_owner: int) -> None:
+        """A few, and two more for each read."""
+        tried = 0
+        while True:
+            most = min(len(doubts), _MOST_DOUBTS_IN_VAIN + 2 * len(self._found))
+            for index in range(tried, most):
+                if self._is_open(doubts[index]):
+                    self._enter_doubt(doubts[index], first_owner + index)
+            self._run()
+            if most == tried:
+                return
+            tried = most
 
     def _enter_doubt(self, doubt: Region, owner: int) -> None:
-        if len(self._found) >= _CROWD:  # Among many codes, it is most likely one more.
+        if len(self._found) >= CROWD:
             self._enter(replace(doubt, score=LIKELY_SCORE), owner)
+        elif doubt.kind == "linear":
+            self._enter(replace(doubt, score=DOUBTFUL_SCORE), owner, _EFFORT_ON_A_DOUBT)
+        elif doubt.score >= _LEAST_FOR_MORE_RUNGS:
+            self._enter(replace(doubt, score=LIKELY_SCORE), owner, _EFFORT_ON_A_DOUBT)
         else:
-            self._enter(replace(doubt, score=_SCORE_OF_A_DOUBT[doubt.kind]), owner, _EFFORT_ON_A_DOUBT)
+            self._enter(replace(doubt, score=DOUBTFUL_SCORE), owner, most_spent=0)
 
     def _enter_as_other_kind(self, region: Region, owner: int) -> None:
         """An oblong matrix code can pass for a linear one, and noisy or stacked bars for a matrix."""
@@ -119,14 +128,15 @@ class Schedule:
         waiting: deque[_Climber] = deque()
         climbing: deque[_Climber] = deque()
         while self._deadline is None or time.perf_counter() < self._deadline:
-            is_first = bool(self._fresh) and self._for_first_rungs > 0
+            is_first = bool(self._fresh) and self._allowance.admits_first_rung()
             if is_first:
                 climber, queue = self._fresh.popleft(), waiting
-            elif waiting and len(climbing) < min(self._for_later_rungs / _USUAL_CLIMB, _CLIMBING_AT_ONCE):
+            elif waiting and len(climbing) < min(self._allowance.left / _USUAL_CLIMB, _CLIMBING_AT_ONCE):
                 climber, queue = waiting.popleft(), climbing
-            elif climbing and self._for_later_rungs > 0:
+            elif climbing and self._allowance.left > 0:
                 climber, queue = climbing.popleft(), climbing
             else:
+                self._fresh.clear()
                 return
             if self._step(climber, is_first):
                 queue.append(climber)
@@ -135,26 +145,22 @@ class Schedule:
         """False once the region is done with."""
         if climber.reads_seen != len(self._found):
             climber.cover, climber.reads_seen = self._found.cover(climber.outline), len(self._found)
-        if climber.cover >= _SETTLED_COVER[climber.region.kind]:
+        if climber.cover >= _SETTLED_COVER[climber.kind]:
             return False
         before = self._job.effort.steps
         reads = next(climber.steps, None)
         if reads is None:
             return False
         spent = 1 + self._job.effort.steps - before
-        if is_first:
-            self._for_first_rungs -= spent
-        else:
-            self._for_later_rungs -= spent
-            climber.spent += spent
+        self._allowance.spend(spent)
+        climber.spent += 0 if is_first else spent
         for read in reads:
             if self._found.add(read, climber.owner):
                 self._follow_up(read, climber)
         return climber.spent < climber.most_spent
 
     def _follow_up(self, read: Read, climber: _Climber) -> None:
-        self._for_first_rungs += _EARNED_BY_A_READ
-        self._for_later_rungs += _EARNED_BY_A_READ + climber.spent
+        self._allowance.reward(climber.spent)
         climber.spent = 0
         if FORMATS[read.format].kind == "linear":
             for neighbour in neighbours(self._frame, read.corners):

@@ -47,7 +47,7 @@ def cut_blocks(frame: Gray, margin: int = 0) -> Gray:
 
 
 def load_model(task: str, path: str, threads: int) -> Model:
-    model = Model(Path(path) if path else shipped(task), threads)
+    model = Model(Path(path).expanduser() if path else shipped(task), threads)
     if model.description.get("task") != task:
         raise EdgeError(f"{path} is not a model for {task}")
     return model

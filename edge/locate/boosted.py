@@ -66,9 +66,8 @@ class Cascade:
                 if file["version"] > _VERSION:
                     raise ValueError("a later version of edge wrote it")
                 cascade = Cascade(file["places"], file["votes"], file["thresholds"])
-            cascade.windows(
-                np.zeros((len(BLOCKS), WINDOW, WINDOW), np.uint8)
-            )  # The kernel checks the arrays.
+            # The kernel checks the arrays.
+            cascade.windows(np.zeros((len(BLOCKS), WINDOW, WINDOW), np.uint8))
         except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
             cause = str(error).partition("\n")[0]
             raise EdgeError(f"{path} is not a cascade that can be run: {cause}") from error

@@ -19,7 +19,7 @@ from edge.locate.drawing import CELL, empty_map
 from edge.locate.maps import HeatMap, MapLocalizer
 from edge.locate.parameters import bounded, parse_parameters
 from edge.settings import Settings
-from edge.tflite import shipped
+from edge.tflite import MODELS
 
 OBJECT_SIDE = {"whole": 16, "finders": 11}
 """In the window's pixels. The rest leaves room for any rotation, and shows the surroundings."""
@@ -85,7 +85,7 @@ def _heat(support: float) -> tuple[int]:
 
 def create(settings: Settings) -> MapLocalizer:
     chosen = parse_parameters(Parameters, settings)
-    folder = Path(chosen.models) if chosen.models else shipped("cascade").parent
+    folder = Path(chosen.models).expanduser() if chosen.models else MODELS
     targets = [target for target in OBJECT_SIDE if chosen.target in (target, "both")]
     cascades = {target: Cascade.load(folder / f"cascade-{target}.npz") for target in targets}
 

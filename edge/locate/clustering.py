@@ -36,9 +36,8 @@ def create(settings: Settings) -> MapLocalizer:
 
     def maps(frame: Gray) -> list[HeatMap]:
         ink = tiles.find_ink(frame, tile, given.contrast)
-        ink[tile - 1 :: tile] = ink[:, tile - 1 :: tile] = (
-            0  # Cuts the tiles apart, so one call labels them all.
-        )
+        # Cuts the tiles apart, so one call labels them all.
+        ink[tile - 1 :: tile] = ink[:, tile - 1 :: tile] = 0
         left, top, width, height, area = core.blob_boxes(ink, tile // 2).T
         rows, columns = (-(-side // tile) for side in frame.shape)
         homes = top // tile * columns + left // tile

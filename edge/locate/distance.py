@@ -11,6 +11,7 @@ import cv2
 
 from edge.frames import Gray, shrink
 from edge.locate import tiles
+from edge.locate.edges import canny
 from edge.locate.maps import HeatMap, MapLocalizer
 from edge.locate.parameters import bounded, parse_parameters
 from edge.settings import Settings
@@ -31,7 +32,7 @@ def create(settings: Settings) -> MapLocalizer:
     cell = tiles.cell_side(given.tile // 2)
 
     def maps(frame: Gray) -> list[HeatMap]:
-        edges = cv2.Canny(frame, 2 * given.contrast, 4 * given.contrast)  # Sobel gives four times the step.
+        edges = canny(frame, 2 * given.contrast, 4 * given.contrast)  # Sobel gives four times the step.
         # Only means are needed, so distances are measured between blocks of 2×2 pixels.
         no_edge = cv2.threshold(shrink(edges, (max(edges.shape) + 1) // 2), 0, 1, cv2.THRESH_BINARY_INV)[1]
         distances = cv2.distanceTransform(no_edge, cv2.DIST_L1, 3, dstType=cv2.CV_8U)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.locate.drawing import CELL, draw_segments, empty_map
+from edge.locate.edges import canny
 from edge.locate.maps import HeatMap, MapLocalizer
 from edge.locate.parameters import bounded, parse_parameters
 from edge.settings import Settings
@@ -40,7 +41,7 @@ def create(settings: Settings) -> MapLocalizer:
     chosen = parse_parameters(Parameters, settings)
 
     def maps(frame: Gray) -> list[HeatMap]:
-        edges = cv2.Canny(cv2.GaussianBlur(frame, (3, 3), 0.6), chosen.contrast / 2, chosen.contrast)
+        edges = canny(cv2.GaussianBlur(frame, (3, 3), 0.6), chosen.contrast / 2, chosen.contrast)
         segments, degrees = find_segments(edges, chosen.min_length, 2)
         heat = empty_map(frame)
         for middle in range(0, 180, 10):  # The ranges overlap, so that no code falls between two.

@@ -5,6 +5,7 @@ leaves the combination of the two measures open: the linear map is m1 - m2, the 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
@@ -29,9 +30,9 @@ def create(settings: Settings) -> MapLocalizer:
 
     def maps(frame: Gray) -> list[HeatMap]:
         linear, matrix = core.soros_maps(frame, parameters.box, parameters.contrast, settings.threads)
-        return [
-            HeatMap(linear, "linear", core.SOROS_CELL, threshold, 0.45, 400, parameters.min_score),
-            HeatMap(matrix, "matrix", core.SOROS_CELL, threshold, 0.6, 400, parameters.min_score),
-        ]
+        heat_map = partial(
+            HeatMap, cell=core.SOROS_CELL, threshold=threshold, min_area=400, min_score=parameters.min_score
+        )
+        return [heat_map(linear, "linear", peak_ratio=0.45), heat_map(matrix, "matrix", peak_ratio=0.6)]
 
     return MapLocalizer(maps, settings, default_size=960)

@@ -22,14 +22,13 @@ from edge.locate.doubts import DOUBTFUL, LEAST_SCORE, earns_a_look, earns_a_try,
 from edge.locate.parameters import bounded, parse_parameters
 from edge.locate.second_look import SIZE, Window
 from edge.native import core
-from edge.results import SURE_SCORE, Corners, Kind, Region, axes_of, corners_of
+from edge.results import CROWD, SURE_SCORE, Corners, Kind, Region, axes_of, corners_of
 from edge.settings import Settings
 from edge.tflite import Model
 
 TEXTURE_UNIT = 1 / 64
 """What 1 in the texture's bytes stands for."""
 _MOST_BEND = 0.08
-_CROWD = 6  # Beside so many sure codes, a likely one needs no second look.
 _STRIDE = 32
 _SIGHT = 260  # A picture larger than this may hold a code that needs a coarser pass.
 _SMALL_PIXELS = 480 * 360
@@ -64,7 +63,7 @@ class Tiny:
         found, pyramid = self.first_look(frame)
         # Enough for a few false regions, and for a crowd, in which most prove true.
         patience = 3 + frame.size // _PIXELS_A_LOOK
-        is_crowd = len(found) >= _CROWD and found[_CROWD - 1][2] >= SURE_SCORE
+        is_crowd = len(found) >= CROWD and found[CROWD - 1][2] >= SURE_SCORE
         enough = min(self.min_score, DOUBTFUL[1]) if is_crowd else DOUBTFUL[1]
         for index, (corners, kind, score) in enumerate(found):
             if patience and score < enough and earns_a_look(corners, kind, score):

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from edge.frames import Gray, shrink
 from edge.locate import MAX_REGIONS, Localizer
 from edge.locate.blocks import load_model
+from edge.locate.edges import canny
 from edge.locate.hough import find_segments
 from edge.locate.parameters import bounded, parse_parameters
 from edge.results import Region, as_corners
@@ -51,7 +52,7 @@ class Edges(NamedTuple):
 
 def find_edges(frame: Gray) -> Edges:
     dx, dy = (cv2.Sobel(frame, cv2.CV_16S, *order) for order in ((1, 0), (0, 1)))
-    places = np.flatnonzero(cv2.Canny(dx, dy, 50, 110) > 0)
+    places = np.flatnonzero(canny(dx, dy, 50, 110) > 0)
     y, x = np.divmod(places.astype(np.int32), frame.shape[1])
     return Edges(x, y, np.degrees(np.arctan2(dy.ravel()[places], dx.ravel()[places], dtype=np.float32)))
 
@@ -121,9 +122,8 @@ def create(settings: Settings) -> Localizer:
         (logits,) = model.run(network_input(accumulator_cells(edges, seen.shape))[None])
         normal = int(lines_by_angle(logits[0]).argmax()) * _DEGREES
         marks = np.zeros(seen.shape, np.uint8)
-        near = (
-            abs((edges.degrees - normal + 90) % 180 - 90) <= chosen.tolerance + 15
-        )  # Sobel's angle is noisy.
+        # Sobel's angle is noisy.
+        near = abs((edges.degrees - normal + 90) % 180 - 90) <= chosen.tolerance + 15
         marks[edges.y[near], edges.x[near]] = 255
         segments, directions = find_segments(marks, chosen.min_length, 1)
         errors = (directions - normal) % 180 - 90

@@ -5,6 +5,7 @@ The network gives each 4×4 pixels a logit for being in a code and one for each 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,10 +42,10 @@ def segmenter(
         # A blob is of the kind that its cells vote for together.
         _, blobs = cv2.connectedComponents((heat >= threshold).view(np.uint8), connectivity=4)
         linear = (np.bincount(blobs.ravel(), (logits[..., 1] - logits[..., 2]).ravel()) > 0)[blobs]
-        return [
-            HeatMap(heat * linear, "linear", CELL, threshold, 0, 200, parameters.min_score),
-            HeatMap(heat * ~linear, "matrix", CELL, threshold, 0, 200, parameters.min_score),
-        ]
+        heat_map = partial(
+            HeatMap, cell=CELL, threshold=threshold, min_area=200, min_score=parameters.min_score
+        )
+        return [heat_map(heat * linear, "linear"), heat_map(heat * ~linear, "matrix")]
 
     return MapLocalizer(maps, settings, DEFAULT_SIZE)
 

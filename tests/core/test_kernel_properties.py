@@ -258,6 +258,18 @@ def test_find_symbols(plane, sizes):
 
 
 @seeded
+@given(planes(70), st.booleans())
+def test_match_rings(plane, bullseye):
+    ink = plane.astype(np.float32) / 127.5 - 1
+    dark, light = core.match_rings(ink)
+    assert 0 <= dark <= 1 and core.match_rings(-ink) == (light, dark)
+    rings = np.abs(np.mgrid[-3:4, -3:4]).max(0)
+    ink = np.pad(ink, ((0, 7), (0, 7)))
+    ink[-7:, -7:] = np.where(rings % 2 == 0 if bullseye else rings != 2, 0.1, -0.1)
+    assert core.match_rings(ink)[0] == 1
+
+
+@seeded
 @given(planes(), st.integers(0, 3), threads)
 def test_describe_texture(frame, spare, threads):
     rows, columns = (-(-side // 8) + spare for side in frame.shape)

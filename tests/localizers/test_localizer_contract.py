@@ -70,6 +70,19 @@ def test_survives_any_size(reader):
             assert np.isfinite([region.corners for region in regions]).all()
 
 
+def test_every_localizer_survives_look_alikes_and_reads_nothing_there():
+    """In a process of its own, since damage to the heap ends it. One thread is what scan uses."""
+    program = """if True:
+        import cv2, edge
+        from edge.bench.look_alikes import LOOK_ALIKES, draw_look_alike
+        cv2.setNumThreads(1)
+        frames = [draw_look_alike(1920, 1080, name, 0) for name in LOOK_ALIKES]
+        readers = (edge.Reader(localizer=name) for name in edge.localizers())
+        print([read for reader in readers for frame in frames for read in reader.read(frame)])
+    """
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"[]\n"
+
+
 @pytest.mark.parametrize("kind", SYMBOLS)
 def test_the_stride_changes_nothing(reader, kind):
     frame, _ = scene(kind, 17)

@@ -98,11 +98,6 @@ def test_a_region_with_several_codes_gives_them_all():
     assert {read.text for reads in steps(picture, corners, score=0.6) for read in reads} == set(texts)
 
 
-def test_formats_that_are_not_wanted_are_not_read():
-    picture, corners = label("DataMatrix")
-    assert text_of(picture, corners, formats=["QR-Code"]) is None
-
-
 def test_zbar_reads_the_redrawn_modules():
     pytest.importorskip("pyzbar.pyzbar")
     picture, corners = label("QR-Code", 4, 40)

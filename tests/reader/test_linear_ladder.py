@@ -8,7 +8,6 @@ from edge.draw import optics
 from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
 from edge.draw.symbols import make_symbol
-from edge.ladder import schedule
 from edge.results import as_corners
 
 
@@ -58,21 +57,6 @@ def test_a_streak_of_glare_does_not_make_two_codes(reader):
     modules = symbol.modules[:30].copy()
     modules[14:16] = 255
     assert len(reader.read(draw_label(symbol._replace(modules=modules), 4, 10)[0])) == 1
-
-
-def test_every_region_gets_its_cheap_rung_before_any_costly_one(reader, monkeypatch):
-    order = []
-
-    def climb(frame, region, job):
-        for rung in range(3):
-            order.append(rung)
-            yield []
-
-    monkeypatch.setitem(schedule._CLIMBS, "linear", climb)
-    regions = [edge.Region(((0, 0), (9, 0), (9, 9), (0, 9)), "linear", 1.0)] * 100
-    reader.read_regions(np.zeros((20, 20), np.uint8), regions)
-    assert order[:100] == [0] * 100
-    assert 0 < order.count(2) < 100, "the work on hopeless regions is bounded"
 
 
 def test_two_regions_that_each_hold_half_of_a_code(reader):

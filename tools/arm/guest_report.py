@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import edge
-from edge.tflite import Model, shipped
+from edge.tflite import MODELS, Model
 
 
 def report(frames_file: str) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def report(frames_file: str) -> dict[str, Any]:
         regions[name] = [[(r.kind, r.corners) for r in reader.locate(frame)] for frame in frames]
     reader = edge.Reader()
     outputs = {}
-    for path in sorted(shipped("").parent.glob("*.tflite")):
+    for path in sorted(MODELS.glob("*.tflite")):
         model = Model(path)
         tensor = (
             np.random.default_rng(0).integers(-100, 100, model.input["shape"]).astype(model.input["dtype"])

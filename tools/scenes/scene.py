@@ -182,20 +182,21 @@ class SceneGenerator:
                 return
 
     def _add_crowd(self, scene: Scene) -> None:
-        """Like parcels or trays in rows."""
+        """Like parcels in rows, or tubes in a rack, which turn freely."""
         chance, format = self._chance, self._stock.format()
         size, turn = chance.scale(self._narrowest, 130), random_turn(chance)
         prints = [self._imprint(format, size, 1) for _ in range(3)]
         sheets = [
             label(chance, self._stock, [each], 1, size * chance.choice((0, 0.15, 0.5))) for each in prints
         ]
-        pitch = np.max([sheet.picture.shape[::-1] for sheet in sheets], 0) * chance.uniform(1, 1.3)
+        spread, play = (2.2, 2.0) if format in _COMPACT and chance.odds(0.35) else (1.3, 0.05)
+        pitch = np.max([sheet.picture.shape[::-1] for sheet in sheets], 0) * chance.uniform(1, spread)
         along = np.array([(math.cos(turn), math.sin(turn)), (-math.sin(turn), math.cos(turn))])
         spots = (np.mgrid[-4:4, -4:4].reshape(2, -1).T * pitch) @ along + self._anywhere(scene)
         for x, y in spots[((spots > 0) & (spots < scene.picture.shape[::-1])).all(1)]:
             sheet = chance.choice(sheets)
             self._place(
-                scene, sheet, random_pose(chance, sheet.picture, (x, y), 1, turn + chance.gauss(0, 0.05))
+                scene, sheet, random_pose(chance, sheet.picture, (x, y), 1, turn + chance.gauss(0, play))
             )
 
     def _place(self, scene: Scene, sheet: Sheet, pose: Pose) -> bool:

@@ -23,9 +23,11 @@ _COMMON: dict[str, float] = {
     "PDF417": 5,
     "Aztec": 3,
 }
-_COMMON |= {"CODE-39": 3, "I2/5": 3, "UPC-A": 2, "EAN-8": 2, "rMQR": 2, "MaxiCode": 1.5}
+_COMMON |= {"CODE-39": 3, "I2/5": 3, "UPC-A": 2, "EAN-8": 2, "rMQR": 2, "Micro-QR": 4, "MaxiCode": 1.5}
 _DENSE = {"QR-Code": (0.13, 2000), "DataMatrix": (0.06, 1200), "Aztec": (0.07, 1200), "PDF417": (0.4, 700)}
 """The share of symbols with long contents, and the longest."""
+_FEW_MODULES = {"DataMatrix": 0.2, "Aztec": 0.3, "Micro-QR": 0.5}
+"""The share of symbols with a few digits, which look much like a sign or a letter."""
 _FONT_FOLDERS = ("/usr/share/fonts", "/System/Library/Fonts", "C:/Windows/Fonts")
 _CYRILLIC = "".join(map(chr, range(0x430, 0x450)))
 _ALPHABETS = (
@@ -75,6 +77,8 @@ class Stock:
         if chance.odds(share):
             content = "".join(chance.choices(string.ascii_letters, k=int(chance.scale(longest / 8, longest))))
             made.append(make_symbol(format, content))
+        elif chance.odds(_FEW_MODULES.get(format, 0)):
+            made.append(make_symbol(format, str(chance.getrandbits(chance.randint(12, 33)))))
         elif format == "DataMatrix" and chance.odds(0.4):  # The oblong sizes, which look much like a word.
             version = chance.choice((25, 26, 26, 26, 26, 27, 28, 28, 29, 30))
             made.append(make_symbol(format, str(chance.getrandbits(30)), version=str(version)))

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from edge.frames import Gray
+from edge.ladder.effort import DECODED_PIXELS_A_STEP
 from edge.ladder.job import Job, Steps
 from edge.ladder.linear.bands import plain_sightings
 from edge.ladder.linear.extent import fitted_length, is_evenly_spaced, is_inverted
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.restored import Care, restore_bands
 from edge.ladder.linear.stacked import read_stacked
-from edge.ladder.linear.strip import NARROW, WIDE, Array, Strip
+from edge.ladder.linear.strip import NARROW, WIDE, Strip
 from edge.ladder.linear.votes import Ballot
 from edge.results import LIKELY_SCORE, SURE_SCORE, Region
 
@@ -34,7 +35,7 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
         return
 
     likely = region.score >= LIKELY_SCORE
-    if region.score < SURE_SCORE and not ballot and is_evenly_spaced(_most_edges(strip)):
+    if region.score < SURE_SCORE and not ballot and is_evenly_spaced(strip.most_edges):
         # Slats, unless it is the clock track of a film code.
         yield read_stacked(strip, job.decoder, inverted=False) if likely else []
         return
@@ -47,10 +48,6 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
                 return
         if ballot.has_read() or not (likely or ballot):
             return
-
-
-def _most_edges(strip: Strip) -> Array:
-    return max((strip.edges(strip.profile(rows)) for rows in strip.bands(6)[:3]), key=len)
 
 
 def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]:
@@ -67,7 +64,7 @@ def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]
         if open_ended:
             strip = Strip(strip.frame, fitted)
             fitted, open_ended = fitted_length(strip, strip.straightened(), strip.column_slopes()[0])
-    edges = len(_most_edges(strip))
+    edges = len(strip.most_edges)
     if edges < (16 if likely else 30):
         return
     long = edges > _MOST_EDGES_IN_NARROW and strip.samples_per_pixel < 2
@@ -82,6 +79,7 @@ def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]
 
 def _climb_strip(strip: Strip, ballot: Ballot, job: Job, care: Care) -> Steps:
     inverted, thorough = is_inverted(strip), care > Care.SLIGHT
+    job.effort.spend(strip.pixels.size / DECODED_PIXELS_A_STEP)
     thin = strip.bands(12)
     sight = partial(plain_sightings, strip, job.decoder, inverted)
     yield ballot.poll(thin[:6], sight, "fitted")
@@ -90,7 +88,7 @@ def _climb_strip(strip: Strip, ballot: Ballot, job: Job, care: Care) -> Steps:
     if thorough and not ballot:
         yield ballot.poll(thin[:3], partial(plain_sightings, strip, job.decoder, not inverted), "fitted")
     if job.settings.restore == "auto":
-        yield from restore_bands(strip, ballot, job, inverted, len(_most_edges(strip)), care)
+        yield from restore_bands(strip, ballot, job, inverted, len(strip.most_edges), care)
     elif job.settings.restore != "off":
         sharp = Strip(strip.frame, strip.pose, strip.height, strip.width, sharpened=True)
         yield ballot.poll(strip.bands(6), partial(plain_sightings, sharp, job.decoder, inverted), "bicubic")

@@ -50,9 +50,8 @@ def fits(decoded: Decoded, edges: Array, tolerance: float) -> bool:
     if misfit is None:
         return True
     seen = edges[1:] - edges[:-1]
-    backwards = (
-        decoded.corners[0] > decoded.corners[1]
-    )  # Only zxing-cpp tells, so the other way is tried too.
+    # Only zxing-cpp tells, so the other way is tried too.
+    backwards = decoded.corners[0] > decoded.corners[1]
     return any(misfit(decoded, seen[::step]) <= tolerance for step in ((-1, 1) if backwards else (1, -1)))
 
 

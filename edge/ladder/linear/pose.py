@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.native import core
-from edge.results import Corners, as_corners, corners_of
+from edge.results import Corners, as_corners, axes_of, corners_of
 
 _SLIGHT_LEAN = 0.25
 
@@ -27,10 +27,9 @@ class Pose(NamedTuple):
     @classmethod
     def of(cls, corners: Corners) -> "Pose":
         """With bars square to the scan: a localizer's short sides say little about them."""
-        a, b, c, d = (complex(*corner) for corner in corners)
-        across = (b + c - a - d) / 2 or 1
-        side = (c + d - a - b) / 2 / across * abs(across)
-        return cls((a + b + c + d) / 4, across, max(abs(side.imag), 2.0))
+        centre, across, down = axes_of(corners)
+        across = across or 1
+        return cls(centre, across, max(abs((down / across).imag * across), 2.0))
 
     def point(self, x: float, y: float) -> complex:
         """The code spans -½ to ½ in both."""

@@ -7,7 +7,7 @@ from edge.frames import Gray
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.strip import Rows, Strip
 from edge.native import core
-from edge.results import DOUBTFUL_SCORE, Corners, Read, Region
+from edge.results import DOUBTFUL_SCORE, Corners, Read, Region, axes_of
 
 _BLANK = 0.25
 _WIDEST_STREAK = 3.5  # Modules. A narrower blank is a highlight or a scratch, not the space between labels.
@@ -73,8 +73,7 @@ def are_joined(frame: Gray, one: Read, other: Read) -> bool:
 def neighbours(frame: Gray, corners: Corners) -> list[Region]:
     """The nearest bars above and below a code. Localizers see a stack of labels as one, or miss some."""
     pose = Pose.of(corners)
-    a, b, c, d = (complex(*corner) for corner in corners)
-    lean = ((c + d - a - b) / pose.across).real * abs(pose.across) / (2 * pose.height)
+    lean = (axes_of(corners)[2] / pose.across).real * abs(pose.across) / pose.height
     pose = pose._replace(lean=lean).levelled()
     reach = 5 * pose.height
     strip = Strip(frame, pose._replace(across=0.45 * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH)

@@ -79,6 +79,11 @@ class Strip:
         return core.bar_edges(profile, self.code_columns.start, self.code_columns.stop)
 
     @cached_property
+    def most_edges(self) -> Array:
+        """Those of the busiest of three bands."""
+        return max((self.edges(self.profile(rows)) for rows in self.bands(6)[:3]), key=len)
+
+    @cached_property
     def coarse(self) -> Array:
         """About a sample a pixel."""
         factor = 4 if self.samples_per_pixel >= 4 else 2

@@ -22,7 +22,7 @@ from edge.results import LIKELY_SCORE, SURE_SCORE, Region
 _LEAST_SIDE = 5
 _MOSTLY_BARS, _ONLY_BARS = 0.68, 0.97  # Shares of the edges' energy that run one way.
 _USUAL_MODULES = 36
-_LARGE = 120
+_SMALL, _LARGE = 70, 120
 _LARGEST_ENLARGED = 400
 _MOST_RESTORED_PIXELS, _MOST_ON_A_GUESS = 30_000, 9_000
 _PROBE, _LEAST_PROBE_STRENGTH = 48, 8
@@ -36,6 +36,13 @@ def climb(frame: Gray, region: Region, job: Job) -> Steps:
         yield from _Ascent(view, region.score, job).steps()
 
 
+def _window_shares(short_side: float) -> tuple[float, ...]:
+    """Smaller windows suit codes of many modules, a larger one those of few, and parts of codes."""
+    if short_side > _LARGE:
+        return 0.62, 0.27, 0.12
+    return (0.62, 1.2, 0.27) if short_side > _SMALL else (1.2, 0.62, 0.27)
+
+
 class _Ascent:
     def __init__(self, region: View, score: float, job: Job) -> None:
         self._region, self._score = region, score
@@ -44,28 +51,28 @@ class _Ascent:
 
     def steps(self) -> Steps:
         (centre,) = pairs(self._region.axes[0])
+        has_read = False
         for reads in self._central_code():
             yield reads
+            has_read |= bool(reads)
             if any(
                 cv2.pointPolygonTest(np.array(read.corners, np.float32), centre, False) > 0 for read in reads
             ):
                 break
-        else:
-            if not self._follower.saw_lattice:
-                return
-        if max(self._region.size) > _LARGE:  # A classic localizer's region may hold several codes.
-            yield from self._upright(self._region, 600)
+        # A classic localizer's region may hold several codes.
+        if (has_read or self._follower.saw_lattice) and max(self._region.size) > _LARGE:
+            yield from self._upright(self._region, 600 if has_read else 300)
 
     def _central_code(self) -> Steps:
         follower, region = self._follower, self._region
         short, long = sorted(region.size)
-        yield from follower.follow(region, 0.62, "grid")
+        first, *others = _window_shares(short)
+        yield from follower.follow(region, first, "grid")
         is_likely = self._score >= LIKELY_SCORE
         may_be_maxicode = long < samples.OBLONG * short and "MaxiCode" in self._job.decoder.formats
         if is_likely and may_be_maxicode and not follower.symbol:  # Early, as its hexagons mislead lattices.
             yield read_maxicode(region, self._job.decoder)
-        # Smaller windows suit codes of many modules, a larger one those of few, and parts of codes.
-        for share in (0.27, 0.12) if short > _LARGE else (1.2, 0.27):
+        for share in others:
             if not follower.symbol and share * short > 20:
                 yield from follower.follow(region, share, "grid")
         if not (follower.saw_lattice or is_likely):
@@ -100,7 +107,7 @@ class _Ascent:
     def _stacked(self, tight: View, bars_across: bool) -> Steps:
         auto = self._restore == "auto"
         # Only the region's own outline follows perspective.
-        for outline in (self._region, tight) if self._score > LIKELY_SCORE else (self._region,):
+        for outline in (self._region, tight) if self._score >= LIKELY_SCORE else (self._region,):
             view = samples.with_start_and_stop(outline, bars_across)
             across, down = view.size
             scale = max(1, min(2, 640 / across))
@@ -117,9 +124,9 @@ class _Ascent:
         if not (follower.symbol or sure or (is_square and self._score >= LIKELY_SCORE)):
             return
         # Until a symbol is seen, the number of modules is a guess. Noise makes it far too high.
-        first = samples.guess_modules(self._best(tight))
-        second = min(0.7 * first, _USUAL_MODULES)
         seen = follower.symbol
+        first = seen.columns if seen else samples.guess_modules(tight)
+        second = min(0.7 * first, _USUAL_MODULES)
         shape = self._shape(tight, first)
         yield from self._restored(self._best(tight), shape, SQUARE)
         again = self._shape(tight, second)

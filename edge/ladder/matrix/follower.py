@@ -10,6 +10,7 @@ from edge.ladder.job import Job, Steps
 from edge.ladder.matrix.grid import CURVED, FLAT, STIFF, Grid, Sighting, Way, find_pitch
 from edge.ladder.matrix.plain import STACKED
 from edge.ladder.matrix.view import FLIPS, View
+from edge.native import core
 from edge.results import Read
 
 _LEAST_STRENGTH = 5.0
@@ -17,6 +18,8 @@ _CLEAR_STRENGTH = 10.0
 _SHARP_STRENGTH = 22.0
 _LIKELY_MATCH = 0.66
 _CERTAIN_MATCH = 0.85
+_LEAST_RINGS = 0.65  # Random modules reach 0.55.
+_MOST_MICRO_MODULES = 15_000  # The largest MicroPDF417, with its surroundings.
 _MOST_MODULES = 40_000
 """In lattices that show no symbol, so that a tiled floor is soon given up."""
 _MOST_MODULES_TO_BEND = 3_000  # A larger lattice without a symbol is a wall or a floor.
@@ -50,7 +53,7 @@ class Follower:
             self.saw_lattice = True
             self.saw_sharp_modules |= pitch.strength > _SHARP_STRENGTH and not grid.symbol
             for surface in (CURVED, STIFF) if grid.symbol else (CURVED,):
-                if self._modules_left > 0 and (grid.symbol or grid.ink.size < _MOST_MODULES_TO_BEND):
+                if self._modules_left > 0 and (self.symbol or grid.ink.size < _MOST_MODULES_TO_BEND):
                     yield self._read(grid.refit(surface), rung)
 
     def follow_pixels(self, view: View) -> Steps:
@@ -79,11 +82,14 @@ def _other_formats(grid: Grid) -> Iterator[tuple[tuple[str, ...], Way]]:
     across = np.count_nonzero(dark[:, 1:] != dark[:, :-1]) / abs(grid.pitch.across)
     down = np.count_nonzero(dark[1:] != dark[:-1]) / abs(grid.pitch.down)
     if max(across, down) > 1.5 * min(across, down):  # Edges to a pixel's length.
-        for inverted, flip in product((False, True), FLIPS):
+        flips = FLIPS if dark.size < _MOST_MICRO_MODULES else FLIPS[:1]
+        for inverted, flip in product((False, True), flips):
             yield STACKED if flip == FLIPS[0] else ("MicroPDF417",), Way(bool(down > across), *flip, inverted)
     if min(rows, columns) > 170:  # Larger than any of them.
         return
-    for inverted in (False, True):
+    for inverted, rings in zip((False, True), core.match_rings(grid.ink), strict=True):
+        if rings < _LEAST_RINGS:
+            continue
         yield ("Aztec", "Micro-QR"), Way(inverted=inverted)
         if max(rows, columns) > 1.15 * min(rows, columns) and min(rows, columns) < 36:
             for flip in FLIPS:

@@ -19,7 +19,7 @@ _TO_CENTRES = np.array([(1, 0, -0.5), (0, 1, -0.5), (0, 0, 1)])  # OpenCV puts t
 _FROM_CENTRES = np.array([(1, 0, 0.5), (0, 1, 0.5), (0, 0, 1)])
 _MOST_OVERSAMPLING = 3
 
-FLIPS = (1, 1), (-1, -1), (1, -1), (-1, 1)
+FLIPS: tuple[tuple[int, int], ...] = (1, 1), (-1, -1), (1, -1), (-1, 1)
 """Steps across and down: as it is, upside down, and mirrored both ways."""
 
 

@@ -1,0 +1,67 @@
+"""The Reader's time on the frames that cost it the most, beside its usual time on a photo of that size."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from edge import Reader
+from edge.bench.frames import draw_frame
+from edge.bench.look_alikes import LOOK_ALIKES, draw_look_alike
+from edge.frames import Gray
+from edge.pictures import list_pictures, load_picture
+
+_SIZES = (640, 480), (1280, 720), (1920, 1080), (4608, 2592)
+_SEEDS = range(12)
+_MOST_PHOTOS = 200
+
+
+def _milliseconds(reader: Reader, frame: Gray) -> float:
+    """CPU time of the best of three runs."""
+    times = []
+    for _ in range(3):
+        began = time.process_time()
+        reader.read(frame)
+        times.append(1000 * (time.process_time() - began))
+    return min(times)
+
+
+def _as_frames(paths: list[Path], size: tuple[int, int]) -> Iterator[Gray]:
+    """Laid on their long side, scaled to fill the frame and cropped to it."""
+    for photo in map(load_picture, paths):
+        lying = photo if photo.shape[1] >= photo.shape[0] else np.rot90(photo)
+        yield np.asarray(ImageOps.fit(Image.fromarray(lying), size))
+
+
+@click.command(help=__doc__)
+@click.argument("photos", type=click.Path(exists=True), nargs=-1, required=True)
+def main(photos: tuple[str, ...]) -> None:
+    cv2.setNumThreads(1)
+    reader, paths = Reader(), list_pictures(photos)
+    paths = paths[:: len(paths) // _MOST_PHOTOS + 1]
+    click.echo(
+        "| Frame | Median photo | Slowest photo | Slowest look-alike | Over the median | Over a built-in frame |"
+    )
+    click.echo("|---" * 6 + "|")
+    for size in _SIZES:
+        real = [_milliseconds(reader, frame) for frame in _as_frames(paths, size)]
+        usual = statistics.median(real)
+        built_in = statistics.mean(_milliseconds(reader, draw_frame(*size, 1, seed)[0]) for seed in _SEEDS)
+        worst, name = max(
+            (_milliseconds(reader, draw_look_alike(*size, name, seed)), name)
+            for name in LOOK_ALIKES
+            for seed in _SEEDS
+        )
+        click.echo(
+            f"| {size[0]}×{size[1]} | {usual:.2f} ms | {max(real):.0f} ms | {worst:.0f} ms, {name}"
+            f" | {max(worst, *real) / usual:.0f} | {max(worst, *real) / built_in:.0f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
