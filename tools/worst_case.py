@@ -18,7 +18,14 @@ from edge.pictures import list_pictures, load_picture
 
 _SIZES = (640, 480), (1280, 720), (1920, 1080), (4608, 2592)
 _SEEDS = range(12)
-_MOST_PHOTOS = 200
+_MOST_PHOTOS = 300
+_COLUMNS = (
+    "Frame",
+    "Usual photo",
+    "Slowest look-alike",
+    "Slowest photo with one code or none",
+    "Built-in frame",
+)
 
 
 def _milliseconds(reader: Reader, frame: Gray) -> float:
@@ -44,12 +51,11 @@ def main(photos: tuple[str, ...]) -> None:
     cv2.setNumThreads(1)
     reader, paths = Reader(), list_pictures(photos)
     paths = paths[:: len(paths) // _MOST_PHOTOS + 1]
-    click.echo(
-        "| Frame | Median photo | Slowest photo | Slowest look-alike | Over the median | Over a built-in frame |"
-    )
-    click.echo("|---" * 6 + "|")
+    click.echo(f"| {' | '.join(_COLUMNS)} |\n{'|---' * len(_COLUMNS)}|")
     for size in _SIZES:
-        real = [_milliseconds(reader, frame) for frame in _as_frames(paths, size)]
+        real = [
+            _milliseconds(reader, frame) for frame in _as_frames(paths, size) if len(reader.read(frame)) < 2
+        ]
         usual = statistics.median(real)
         built_in = statistics.mean(_milliseconds(reader, draw_frame(*size, 1, seed)[0]) for seed in _SEEDS)
         worst, name = max(
@@ -58,8 +64,8 @@ def main(photos: tuple[str, ...]) -> None:
             for seed in _SEEDS
         )
         click.echo(
-            f"| {size[0]}×{size[1]} | {usual:.2f} ms | {max(real):.0f} ms | {worst:.0f} ms, {name}"
-            f" | {max(worst, *real) / usual:.0f} | {max(worst, *real) / built_in:.0f} |"
+            f"| {size[0]}×{size[1]} | {usual:.2f} ms | {worst:.0f} ms, {worst / usual:.0f}× ({name})"
+            f" | {max(real):.0f} ms, {max(real) / usual:.0f}× | {built_in:.2f} ms |"
         )
 
 

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import cv2
+import numpy as np
 import zxingcpp
 
 from edge.decode.interface import Decoded, Threshold
+from edge.draw.symbols import make_symbol
 from edge.formats import DEFAULT_FORMATS, FORMATS
 from edge.frames import Gray
+from edge.results import Corners
 
 _NAMES = {zxing: entry.name for entry in FORMATS.values() for zxing in entry.zxing} | {"Code39": "CODE-39"}
 _BINARIZERS = {
@@ -37,7 +41,11 @@ class ZxingDecoder:
             binarizer=_BINARIZERS[threshold],
             is_pure=pure,
         )
-        return [decoded for decoded in map(self._convert, barcodes) if self._is_plausible(decoded)]
+        return [
+            decoded
+            for decoded in (self._convert(each, sample) for each in barcodes)
+            if self._is_plausible(decoded)
+        ]
 
     def _is_plausible(self, decoded: Decoded) -> bool:
         # Any fourteen stripes may be a four-digit I2/5, so like zbar we want six unless it is named.
@@ -51,7 +59,7 @@ class ZxingDecoder:
             ",".join(zxing for name in tried for zxing in FORMATS[name].zxing)
         )
 
-    def _convert(self, barcode: Any) -> Decoded:
+    def _convert(self, barcode: Any, sample: Gray) -> Decoded:
         name, text, content = _NAMES.get(barcode.format.name, ""), barcode.text, barcode.bytes
         extra = barcode.extra or {}
         if name == "UPC-E":
@@ -66,7 +74,21 @@ class ZxingDecoder:
         box = barcode.position
         a, b, c, d = box.top_left, box.top_right, box.bottom_right, box.bottom_left
         corners = (a.x, a.y), (b.x, b.y), (c.x, c.y), (d.x, d.y)
+        if name == "Micro-QR" and extra["Version"] == "M1" and _is_flawless_m1(sample, corners, text, extra):
+            extra["UEC"] = 1.0
         return Decoded(text, content, name, barcode.symbology_identifier, corners, extra)
+
+
+def _is_flawless_m1(sample: Gray, corners: Corners, text: str, extra: dict[str, Any]) -> bool:
+    """zxing-cpp misplaces this symbol's last four bits, and counts putting them right as a correction."""
+    if not text.isdigit():
+        return False
+    printed = make_symbol("Micro-QR", text, data_mask=extra["DataMask"]).modules
+    side = len(printed)
+    square = np.array([(0, 0), (side, 0), (side, side), (0, side)], np.float32)
+    to_modules = cv2.getPerspectiveTransform(np.array(corners, np.float32) - 0.5, square - 0.5)
+    seen = cv2.warpPerspective(sample, to_modules, (side, side))
+    return bool(seen[printed == 0].max() < seen[printed > 0].min())
 
 
 create = ZxingDecoder

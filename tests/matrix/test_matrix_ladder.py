@@ -88,6 +88,15 @@ def test_a_generators_output_without_a_margin(format, zoom):
     assert text_of(picture, [(0, 0), (width, 0), (width, height), (0, height)], score=0.5) == TEXT
 
 
+@pytest.mark.parametrize("turns", range(4))
+def test_a_large_pdf417_at_a_pixel_a_module(turns):
+    symbol = make_symbol("PDF417", "Boarding pass 0123456789 " * 20)
+    picture, corners = draw_label(
+        symbol._replace(modules=np.rot90(symbol.modules, turns)), 1, margin_modules=40
+    )
+    assert text_of(picture, roughly(np.array(corners), error=0.02)) == symbol.text
+
+
 def test_a_region_with_several_codes_gives_them_all():
     texts = [f"BOX-{number}" for number in range(6)]
     labels = [
@@ -133,7 +142,13 @@ def test_a_doubtful_region_without_a_lattice_gets_only_the_probes():
 
 @pytest.mark.parametrize(
     ("format", "text", "version"),
-    [("Micro-QR", "123", "1"), ("Micro-QR", "AB1", "2"), ("DataMatrix", "12", "1"), ("QR-Code", "A1", "1")],
+    [
+        ("Micro-QR", "123", "1"),
+        ("Micro-QR", "25568", "1"),
+        ("Micro-QR", "AB1", "2"),
+        ("DataMatrix", "12", "1"),
+        ("QR-Code", "A1", "1"),
+    ],
 )
 def test_the_smallest_symbols_read_when_whole_and_never_wrongly(format, text, version):
     symbol = make_symbol(format, text, version=version)

@@ -57,12 +57,14 @@ class Follower:
                     yield self._read(grid.refit(surface), rung)
 
     def follow_pixels(self, view: View) -> Steps:
-        yield self._read(Grid.of_pixels(view), "grid")
+        yield self._read(Grid.of_pixels(view), "grid", was_fitted=False)
 
-    def _read(self, grid: Grid | None, rung: str) -> list[Read]:
+    def _read(self, grid: Grid | None, rung: str, was_fitted: bool = True) -> list[Read]:
         if grid is None:
             return []
-        self._effort.spend(grid.knots[..., 0].size / KNOTS_A_STEP + grid.ink.size / MODULES_A_STEP)
+        self._effort.spend(
+            was_fitted * grid.knots[..., 0].size / KNOTS_A_STEP + grid.ink.size / MODULES_A_STEP
+        )
         if reads := grid.read(self._decoder, rung):
             return reads
         if grid.symbol and grid.symbol.match > (self.symbol.match if self.symbol else _LIKELY_MATCH):
@@ -91,6 +93,6 @@ def _other_formats(grid: Grid) -> Iterator[tuple[tuple[str, ...], Way]]:
         if rings < _LEAST_RINGS:
             continue
         yield ("Aztec", "Micro-QR"), Way(inverted=inverted)
-        if max(rows, columns) > 1.15 * min(rows, columns) and min(rows, columns) < 36:
-            for flip in FLIPS:
-                yield ("rMQR",), Way(rows > columns, *flip, inverted)
+        if not (grid.symbol and grid.symbol.match > _LIKELY_MATCH):
+            for swapped, (step_x, step_y) in product((rows > columns, rows <= columns), FLIPS):
+                yield ("rMQR",), Way(swapped, step_x, step_y, inverted)

@@ -115,8 +115,8 @@ class Grid:
         ):
             return None
         ink = (np.float32(middle) - crop.picture.astype(np.float32)) / np.float32(half)
-        lone = (ink[:, 1:-1] * ink[:, :-2] < 0) & (ink[:, 1:-1] * ink[:, 2:] < 0)
-        if np.count_nonzero(lone) <= 0.03 * ink.size:
+        lone = ((way[1:-1] * way[:-2] < 0) & (way[1:-1] * way[2:] < 0) for way in (ink, ink.T))
+        if max(map(np.count_nonzero, lone)) <= 0.03 * ink.size:
             return None
         rows, columns = ink.shape
         knots = np.stack(np.meshgrid(np.arange(columns + 1), np.arange(rows + 1)), -1).astype(np.float32)
