@@ -230,9 +230,9 @@ class Count {
     }
     for (const Cell* cell : members_) beliefs += cell->belief * cell->belief;
     const float cover = std::min(1.f, members_.size() * kCell * kCell / (0.9f * area));
-    float fourth = 0;
-    for (const Cell* cell : members_) fourth += cell->belief * cell->belief * cell->belief;
-    candidate.region.score = fourth / beliefs * std::sqrt(cover);
+    float cubes = 0;
+    for (const Cell* cell : members_) cubes += cell->belief * cell->belief * cell->belief;
+    candidate.region.score = cubes / beliefs * std::sqrt(cover);
     candidate.shortest_side = shortest;
     return candidate;
   }

@@ -1,4 +1,4 @@
-"""zxing-cpp, with its own searching off and its rewriting of values undone."""
+"""zxing-cpp, with most of its own searching off and its rewriting of values undone."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -34,7 +34,7 @@ class ZxingDecoder:
         barcodes = zxingcpp.read_barcodes(
             sample,
             self._selections[formats],
-            try_rotate=False,
+            try_rotate="DataMatrix" in formats,  # Or it looks for the finder from one side only.
             try_downscale=False,
             try_invert=False,
             text_mode=zxingcpp.TextMode.Plain,

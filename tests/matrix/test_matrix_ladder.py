@@ -97,6 +97,13 @@ def test_a_large_pdf417_at_a_pixel_a_module(turns):
     assert text_of(picture, roughly(np.array(corners), error=0.02)) == symbol.text
 
 
+@pytest.mark.parametrize("degrees", [0, 80])
+def test_a_pdf417_whose_rows_are_as_low_as_a_module(degrees):
+    symbol = make_symbol("PDF417", "Boarding pass 0123456789 " * 12, columns="7")
+    picture, corners = draw_label(symbol._replace(modules=symbol.modules[::3]), 2.2, degrees)
+    assert text_of(picture, roughly(np.array(corners))) == symbol.text
+
+
 def test_a_region_with_several_codes_gives_them_all():
     texts = [f"BOX-{number}" for number in range(6)]
     labels = [

@@ -8,6 +8,7 @@ from edge.draw import optics
 from edge.draw.label import draw_label
 from edge.draw.symbols import make_symbol
 from edge.ladder import schedule
+from edge.ladder.lone_code import lone_code_regions
 
 
 def rack(symbols, pixels_per_module, columns, side):
@@ -77,3 +78,10 @@ def test_a_rack_of_codes_too_small_for_the_localizer_to_be_sure_of(reader, forma
     texts = [read.text for read in reader.read(rack(symbols, pixels_per_module, 12, 64))]
     assert len(texts) >= 92
     assert len(set(texts) & {symbol.text for symbol in symbols}) == len(texts)
+
+
+@pytest.mark.parametrize(("light_share", "is_tried"), [(0.02, False), (0.5, True)])
+def test_a_dark_scene_with_a_lamp_is_not_taken_for_a_drawn_code(light_share, is_tried):
+    frame = np.full((480, 640), 5, np.uint8)
+    frame[:, : round(640 * light_share)] = 250
+    assert bool(lone_code_regions(frame)) == is_tried

@@ -21,6 +21,7 @@ from edge.results import LIKELY_SCORE, SURE_SCORE, Region
 
 _LEAST_SIDE = 5
 _MOSTLY_BARS, _ONLY_BARS = 0.68, 0.97  # Shares of the edges' energy that run one way.
+_LONG = 2.5
 _USUAL_MODULES = 36
 _SMALL, _LARGE = 70, 120
 _LARGEST_ENLARGED = 400
@@ -86,6 +87,8 @@ class _Ascent:
             return
         if one_way > _MOSTLY_BARS:
             yield from self._stacked(tight, across > 0.5)
+        elif long > _LONG * short and not follower.symbol:  # A PDF417 whose rows are as low as a module.
+            yield from self._stacked(tight, region.size[0] > region.size[1])
         yield from self._upright(self._best(tight), 120)
         if short > 30:  # The centre may hold a logo or a glare.
             yield from follower.follow(self._best(tight), 0.42, "grid", _OFF_CENTRE)
@@ -110,7 +113,7 @@ class _Ascent:
         for outline in (self._region, tight) if self._score >= LIKELY_SCORE else (self._region,):
             view = samples.with_start_and_stop(outline, bars_across)
             across, down = view.size
-            scale = max(1, min(2, 640 / across))
+            scale = max(1, min(2, 1000 / across))
             sample = samples.plain_sample(view, min(scale * across, 1600), min(scale * down, 320), auto)
             yield read_plain(sample, self._job, STACKED, "upright")
         if auto and across < 330 and self._score >= SURE_SCORE:

@@ -14,7 +14,6 @@ from edge.results import Read
 
 SQUARE = ("QR-Code", "Micro-QR", "rMQR", "DataMatrix", "Aztec")
 STACKED = ("PDF417", "MicroPDF417")
-_MORE_FLIPS = {"DataMatrix": FLIPS[1:2], "MicroPDF417": FLIPS[1:]}
 
 
 def read_plain(
@@ -39,13 +38,12 @@ def read_plain(
 
 
 def _ways(view: View, formats: tuple[str, ...]) -> Iterator[tuple[View, tuple[str, ...]]]:
-    """The decoder finds only dark codes, and some only if they face the right way."""
+    """The decoder finds only dark codes, and MicroPDF417 only if it faces the right way."""
     for inverted in (False, True):
         if inverted:
             if not view.is_light_on_dark():
                 return
             view = view.redrawn(cv2.bitwise_not)
         yield view, formats
-        for format, flips in _MORE_FLIPS.items():
-            for flip in flips if format in formats else ():
-                yield view.flipped(*flip), (format,)
+        for flip in FLIPS[1:] if "MicroPDF417" in formats else ():
+            yield view.flipped(*flip), ("MicroPDF417",)
