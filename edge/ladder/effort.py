@@ -11,7 +11,7 @@ RESTORED_SAMPLES_A_STEP = 400
 _ON_ANY_FRAME, _PIXELS_A_STEP, _LEAST_PIXELS = 42, 15_000, 640 * 480
 _ON_A_NEW_ATTEMPT = 26
 _LATER_SHARE = 0.25
-_EARNED_BY_A_READ, _RETURN_ON_LATER_RUNGS = 8, 4
+_EARNED_BY_A_READ, _RETURN_ON_LATER_RUNGS, _MOST_RETURN = 8, 3, 45
 
 
 class Effort:
@@ -43,5 +43,7 @@ class Allowance:
         self.left -= steps
 
     def reward(self, on_later_rungs: float) -> None:
-        """For a read. One that needed later rungs shows that they pay on this frame."""
-        self.left += _EARNED_BY_A_READ + _RETURN_ON_LATER_RUNGS * on_later_rungs
+        """A read gives back what it took, and more if it shows that later rungs pay on this frame."""
+        self.left += (
+            _EARNED_BY_A_READ + on_later_rungs + min(_RETURN_ON_LATER_RUNGS * on_later_rungs, _MOST_RETURN)
+        )
