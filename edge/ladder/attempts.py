@@ -10,6 +10,7 @@ from edge.frames import Gray
 from edge.ladder.linear.pose import Pose, joined_halves
 from edge.ladder.linear.stacked import has_layers
 from edge.ladder.linear.strip import Strip
+from edge.locate.doubts import is_word_like
 from edge.results import CROWD, DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE, Region
 
 _OBLONG = 1.5
@@ -56,6 +57,6 @@ def attempt_at_doubt(doubt: Region, owner: int, codes_read: int) -> Attempt:
         return Attempt(replace(doubt, score=LIKELY_SCORE), owner)
     if doubt.kind == "linear":
         return Attempt(replace(doubt, score=DOUBTFUL_SCORE), owner, _EFFORT_ON_A_DOUBT)
-    if doubt.score >= _LEAST_FOR_LATER_RUNGS:
+    if doubt.score >= _LEAST_FOR_LATER_RUNGS or is_word_like(doubt.corners, doubt.kind):
         return Attempt(replace(doubt, score=LIKELY_SCORE), owner, _EFFORT_ON_A_DOUBT)
     return Attempt(replace(doubt, score=DOUBTFUL_SCORE), owner, most_spent=0)

@@ -85,11 +85,11 @@ class _Ascent:
         one_way = 0.5 if follower.symbol else max(across, 1 - across)
         if one_way > _ONLY_BARS:
             return
+        yield from self._upright(self._best(tight), 120)
         if one_way > _MOSTLY_BARS:
             yield from self._stacked(tight, across > 0.5)
         elif long > _LONG * short and not follower.symbol:  # A PDF417 whose rows are as low as a module.
             yield from self._stacked(tight, region.size[0] > region.size[1])
-        yield from self._upright(self._best(tight), 120)
         if short > 30:  # The centre may hold a logo or a glare.
             yield from follower.follow(self._best(tight), 0.42, "grid", _OFF_CENTRE)
         if self._restore == "auto":

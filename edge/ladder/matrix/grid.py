@@ -13,6 +13,7 @@ from edge.ladder.matrix.view import Points, View, pairs
 from edge.native import core
 from edge.results import Read
 
+_MOST_OBLONG_WINDOW = 2
 _SHARPENINGS = 0, 0.16
 """A symbol is read as it is, and then less what blur has added from each module's neighbours."""
 
@@ -53,7 +54,10 @@ def find_pitch(view: View, share: float, offset: complex) -> Pitch:
     centre, across, down = view.axes
     centre += offset.real * across + offset.imag * down
     width, height = view.size
-    sides = share * min(1, 1.5 * height / width) * across, share * min(1, 1.5 * width / height) * down
+    sides = (
+        share * min(1, _MOST_OBLONG_WINDOW * height / width) * across,
+        share * min(1, _MOST_OBLONG_WINDOW * width / height) * down,
+    )
     (_, right, below), strength = core.find_pitch(view.picture, pairs(centre, *sides))
     return Pitch(centre, complex(*right), complex(*below), strength)
 
