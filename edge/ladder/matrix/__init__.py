@@ -88,7 +88,8 @@ class _Ascent:
         yield from self._upright(self._best(tight), 120)
         if one_way > _MOSTLY_BARS:
             yield from self._stacked(tight, across > 0.5)
-        elif long > _LONG * short and not follower.symbol:  # A PDF417 whose rows are as low as a module.
+        elif self._score >= SURE_SCORE and long > _LONG * short and not follower.symbol:
+            # A PDF417 whose rows are as low as a module.
             yield from self._stacked(tight, region.size[0] > region.size[1])
         if short > 30:  # The centre may hold a logo or a glare.
             yield from follower.follow(self._best(tight), 0.42, "grid", _OFF_CENTRE)
@@ -110,7 +111,7 @@ class _Ascent:
     def _stacked(self, tight: View, bars_across: bool) -> Steps:
         auto = self._restore == "auto"
         # Only the region's own outline follows perspective.
-        for outline in (self._region, tight) if self._score >= LIKELY_SCORE else (self._region,):
+        for outline in (self._region, tight) if self._score >= SURE_SCORE else (self._region,):
             view = samples.with_start_and_stop(outline, bars_across)
             across, down = view.size
             scale = max(1, min(2, 1000 / across))
