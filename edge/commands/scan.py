@@ -11,7 +11,8 @@ import click
 import cv2
 
 from edge.commands import complain, importing
-from edge.commands.inputs import STANDARD_INPUT, Inputs, Page
+from edge.commands.child import in_child
+from edge.commands.inputs import STANDARD_INPUT, Page, load_inputs
 from edge.commands.options import given, reader_options
 from edge.commands.printing import Printer
 from edge.errors import EdgeError
@@ -38,7 +39,8 @@ def command(
     if not paths and sys.stdin.isatty():
         raise click.UsageError("Name a picture or a folder.")
     started = time.monotonic()
-    inputs = Inputs(paths or [STANDARD_INPUT])
+    decoding = in_child(load_inputs(paths or [STANDARD_INPUT]), "the process that decodes pictures")
+    inputs = click.get_current_context().with_resource(decoding)
     with importing():
         from edge.reader import Reader  # Only now, so that the first picture is decoded meanwhile.
 
@@ -49,12 +51,12 @@ def command(
 
         drawings = OutlineFolder(draw)
     printer, counts = Printer(), Counter[str]()
-    progress = _Progress(len(inputs.sources), wanted=not quiet)
+    progress = _Progress(wanted=not quiet)
     for page in inputs:
         try:
             if isinstance(page, EdgeError):
                 raise page
-            progress.show(page.files_before)
+            progress.show(page.files_before, page.files)
             scan = reader.scan(page.picture)
             progress.hide()
             counts.update(pictures=1, codes=len(scan.reads), empty=not scan.reads)
@@ -89,17 +91,14 @@ def _line(read: Read, page: Page, raw: bool, as_json: bool) -> str:
 class _Progress:
     """A bar on a terminal, once the run has proved long. It gives way to every line that is printed."""
 
-    def __init__(self, total: int, wanted: bool) -> None:
+    def __init__(self, wanted: bool) -> None:
         self._started = time.monotonic()
-        self._total = total
         self._wanted = wanted and sys.stderr.isatty()
         self._shown = False
 
-    def show(self, done: int) -> None:
+    def show(self, done: int, total: int) -> None:
         if self._wanted and time.monotonic() - self._started > _SECONDS_BEFORE_PROGRESS:
-            click.echo(
-                f"\r[{'#' * (30 * done // self._total):-<30}] {done}/{self._total}", nl=False, err=True
-            )
+            click.echo(f"\r[{'#' * (30 * done // total):-<30}] {done}/{total}", nl=False, err=True)
             self._shown = True
 
     def hide(self) -> None:

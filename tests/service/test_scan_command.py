@@ -5,6 +5,8 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import cv2
 from service_helpers import CASES, MARKUP, edge, json_lines, label, scene
@@ -74,6 +76,38 @@ def test_a_closed_pipe_and_ctrl_c_end_it_quietly():
             process.stdout.readline()
             end(process)
             assert (process.stderr.read().strip(), process.wait()) == (b"", status)
+
+
+def test_the_decoding_process_does_not_outlive_an_error():
+    with start_edge("scan", "--size", "3", "-", stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"size must be" in process.stderr.read(), "which ends only once no process holds the pipe"
+
+
+def child_of(parent):
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):  # Others come and go.
+            if f"\nPPid:\t{parent}\n" in status.read_text(errors="replace"):
+                return int(status.parent.name)
+    raise AssertionError("there is no child")
+
+
+def test_the_death_of_the_decoding_process_is_named():
+    with start_edge(
+        "scan",
+        "-q",
+        CASES / "qr-utf8.png",
+        "-",
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as process:
+        process.stdout.readline()
+        os.kill(child_of(process.pid), signal.SIGKILL)
+        assert (
+            process.stderr.read()
+            == b"edge: the process that decodes pictures was killed, perhaps for want of memory\n"
+        )
+        assert process.wait() == 1
 
 
 def test_scanning_does_not_import_the_daemon():
