@@ -104,6 +104,17 @@ def test_a_pdf417_whose_rows_are_as_low_as_a_module(degrees):
     assert text_of(picture, roughly(np.array(corners))) == symbol.text
 
 
+@pytest.mark.parametrize("pixels_per_module", [4, 6, 9, 14])
+@pytest.mark.parametrize(
+    ("format", "text"), [("DataMatrix", "PCB4835339"), ("DataMatrix", "1"), ("Micro-QR", "1")]
+)
+def test_crisp_mirrored_codes_of_few_modules(format, text, pixels_per_module):
+    for serial in range(10, 20):
+        symbol = make_symbol(format, f"{text}{serial}")
+        picture, corners = draw_label(symbol._replace(modules=symbol.modules[:, ::-1]), pixels_per_module)
+        assert text_of(picture, roughly(np.array(corners), serial, 0.02), restore="off") == symbol.text
+
+
 def test_a_region_with_several_codes_gives_them_all():
     texts = [f"BOX-{number}" for number in range(6)]
     labels = [

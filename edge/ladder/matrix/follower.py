@@ -44,10 +44,11 @@ class Follower:
             yield []
             return
         grid = Grid.fit(view, pitch, FLAT) or Grid.fit(view, pitch, CURVED)
+        seen_before = self.symbol
         yield self._read(grid, rung)
-        if grid and self._modules_left > 0 and not grid.symbol and grid.is_chequered():
-            pitch = pitch._replace(across=pitch.across + pitch.down, down=pitch.down - pitch.across)
-            grid = Grid.fit(view, pitch, FLAT)
+        if grid and self._modules_left > 0 and (true_pitch := grid.true_pitch()):
+            self.symbol = seen_before
+            grid = Grid.fit(view, true_pitch, FLAT)
             yield self._read(grid, rung)
         if grid and (grid.symbol or pitch.strength > _CLEAR_STRENGTH):
             self.saw_lattice = True

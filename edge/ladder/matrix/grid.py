@@ -87,6 +87,13 @@ class Sighting(NamedTuple):
     rows: int
 
 
+def _period(dark: NDArray[Any]) -> int:
+    """The rows that make a module. A harmonic of sharp edges can pass for the pitch of few modules."""
+    changes = (dark[1:] != dark[:-1]).sum(1).tolist()
+    most = 0.85 * sum(changes)
+    return next((rows for rows in (2, 3) for first in range(rows) if sum(changes[first::rows]) > most), 1)
+
+
 class Grid:
     def __init__(self, view: View, pitch: Pitch, ink: NDArray[Any], knots: NDArray[Any]) -> None:
         self.view, self.pitch = view, pitch
@@ -156,11 +163,18 @@ class Grid:
             self.symbol = Sighting(match, self.view.in_frame(corners), columns, rows)
         return []
 
-    def is_chequered(self) -> bool:
-        """Whether ink keeps to one colour of a chessboard, as on a lattice along the diagonals of dots."""
+    def true_pitch(self) -> Pitch | None:
+        """Where the ink shows that this lattice is finer than the modules."""
+        pitch = self.pitch
         dark = self.ink[: len(self.ink) // 2 * 2, : self.ink.shape[1] // 2 * 2] > 0
+        wide, tall = _period(dark.T), _period(dark)
+        if wide * tall > 1:
+            return pitch._replace(across=wide * pitch.across, down=tall * pitch.down)
+        # Along the diagonals of dots, ink keeps to one colour of a chessboard.
         even = np.count_nonzero(dark[::2, ::2]) + np.count_nonzero(dark[1::2, 1::2])
-        return bool(abs(2 * even - np.count_nonzero(dark)) > 0.07 * dark.size)
+        if not self.symbol and abs(2 * even - np.count_nonzero(dark)) > 0.07 * dark.size:
+            return pitch._replace(across=pitch.across + pitch.down, down=pitch.down - pitch.across)
+        return None
 
     def read_any(self, decoder: Decoder, formats: tuple[str, ...], rung: str, way: Way) -> list[Read]:
         """A code that the decoder finds among the modules by itself."""
