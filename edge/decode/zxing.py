@@ -88,7 +88,7 @@ def _is_flawless_m1(sample: Gray, corners: Corners, text: str, extra: dict[str, 
     square = np.array([(0, 0), (side, 0), (side, side), (0, side)], np.float32)
     to_modules = cv2.getPerspectiveTransform(np.array(corners, np.float32) - 0.5, square - 0.5)
     seen = cv2.warpPerspective(sample, to_modules, (side, side))
-    return bool(seen[printed == 0].max() < seen[printed > 0].min())
+    return any(seen[way == 0].max() < seen[way > 0].min() for way in (printed, printed.T))  # Or mirrored.
 
 
 create = ZxingDecoder

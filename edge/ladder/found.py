@@ -53,11 +53,14 @@ class Found:
     def add(self, read: Read, owner: int) -> bool:
         """Whether the read is new and stands. `owner` is the number of the region that gave it."""
         new = _Entry(read, owner)
-        reach = 2 * _CELL if new.linear else 0  # Its other half may lie beside it.
+        has_halves = (
+            new.linear or read.format == "PDF417"
+        )  # Its upper and lower rows may each give the value.
+        reach = 2 * _CELL if has_halves else 0
         for known in self._near(new.outline, reach):
             overlap = new.outline.shared_area(known.outline) / min(new.outline.area, known.outline.area)
             if read.bytes == known.read.bytes and read.format == known.read.format:
-                if overlap > 0.25 or (new.linear and are_joined(self._frame, read, known.read)):
+                if overlap > 0.25 or (has_halves and are_joined(self._frame, read, known.read)):
                     new.stands = False
             elif overlap > 0.6:
                 for loser in _losers(new, known):

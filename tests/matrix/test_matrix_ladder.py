@@ -6,6 +6,7 @@ from matrix_pictures import TEXT, first_read, label, roughly, steps, text_of
 
 from edge.decode import Decoded
 from edge.draw import optics
+from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
 from edge.draw.symbols import Symbol, make_symbol
 from edge.ladder.matrix.grid import Grid
@@ -106,13 +107,18 @@ def test_a_pdf417_whose_rows_are_as_low_as_a_module(degrees):
 
 @pytest.mark.parametrize("pixels_per_module", [4, 6, 9, 14])
 @pytest.mark.parametrize(
-    ("format", "text"), [("DataMatrix", "PCB4835339"), ("DataMatrix", "1"), ("Micro-QR", "1")]
+    ("format", "text"), [("DataMatrix", "PCB4835339"), ("DataMatrix", "1"), ("Micro-QR", "109")]
 )
 def test_crisp_mirrored_codes_of_few_modules(format, text, pixels_per_module):
     for serial in range(10, 20):
         symbol = make_symbol(format, f"{text}{serial}")
         picture, corners = draw_label(symbol._replace(modules=symbol.modules[:, ::-1]), pixels_per_module)
         assert text_of(picture, roughly(np.array(corners), serial, 0.02), restore="off") == symbol.text
+
+
+def test_large_upright_maxicodes():
+    symbols = [random_symbol(np.random.default_rng(seed), "MaxiCode") for seed in range(40)]
+    assert sum(text_of(*draw_label(each, 3, margin_modules=5)) == each.text for each in symbols) >= 39
 
 
 def test_a_region_with_several_codes_gives_them_all():

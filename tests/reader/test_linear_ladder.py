@@ -108,3 +108,14 @@ def test_noisy_bars_that_are_taken_for_a_matrix_code(first_corner, reader):
     picture = optics.add_noise(np.random.default_rng(0), picture, 70)
     region = edge.Region(as_corners(np.roll(corners, first_corner, 0)), "matrix", 0.85)
     assert [read.text for read in reader.read_regions(picture, [region])[0]] == [symbol.text]
+
+
+@pytest.mark.parametrize("slant", [0, 70, 140])
+def test_a_tall_code_in_two_slanted_regions_is_one_read(slant, reader):
+    symbol = make_symbol("EAN-13", "400638133393")
+    picture, _ = draw_label(symbol._replace(modules=symbol.modules[:1].repeat(300, 0)), 3, margin_modules=30)
+    halves = [
+        edge.Region(((90, top), (375, top + slant), (375, top + slant + 250), (90, top + 250)), "linear", 0.9)
+        for top in (100, 560)
+    ]
+    assert [read.text for reads in reader.read_regions(picture, halves) for read in reads] == [symbol.text]

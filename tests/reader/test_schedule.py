@@ -66,6 +66,13 @@ def test_codes_of_other_formats_do_not_use_up_the_effort(decoder):
     assert [read.text for each in reads for read in each] == ["12345670"]
 
 
+@pytest.mark.parametrize("degrees", [0, 30])
+def test_two_like_pdf417_one_above_the_other_are_two_reads(reader, degrees):
+    symbol = make_symbol("PDF417", "Two like labels 0123456789" * 2)
+    modules = np.vstack([symbol.modules, np.full_like(symbol.modules[:10], 255), symbol.modules])
+    assert len(reader.read(draw_label(symbol._replace(modules=modules), 3, degrees)[0])) == 2
+
+
 def test_one_wanted_code_among_many_others():
     symbols = [make_symbol("DataMatrix", f"T{index:012}") for index in range(69)]
     frame = rack([*symbols, make_symbol("QR-Code", "wanted")], 2, 10, 72)

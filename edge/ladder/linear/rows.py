@@ -3,6 +3,7 @@
 import math
 from itertools import groupby
 
+from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.strip import Rows, Strip
@@ -56,14 +57,22 @@ class RowSlopes:
         return top, bottom
 
 
+def _lean(corners: Corners) -> float:
+    """Of a read, whose short sides follow its bars."""
+    pose = Pose.of(corners)
+    return (axes_of(corners)[2] / pose.across).real * abs(pose.across) / pose.height
+
+
 def are_joined(frame: Gray, one: Read, other: Read) -> bool:
     """Whether two like reads are the upper and the lower part of one code."""
     upper, lower = Pose.of(one.corners), Pose.of(other.corners)
     offset = (lower.centre - upper.centre) / upper.across
-    if abs(offset.real) > 0.3 or abs(offset.imag) > 1.5:
-        return False
     height = max(abs(offset.imag * upper.across), 2.0)
-    if height - (upper.height + lower.height) / 2 < _WIDEST_STREAK * one.pixels_per_module:
+    gap = height - (upper.height + lower.height) / 2
+    aside = offset.real - offset.imag * _lean(one.corners)
+    if min(abs(aside), abs(offset.real)) > 0.3 or gap > 1.5 * abs(upper.across):
+        return False
+    if FORMATS[one.format].kind == "linear" and gap < _WIDEST_STREAK * one.pixels_per_module:
         return True
     lean = offset.real * abs(upper.across) / math.copysign(height, offset.imag)
     strip = Strip(frame, Pose((upper.centre + lower.centre) / 2, 0.8 * upper.across, height, lean), 96)
@@ -72,9 +81,7 @@ def are_joined(frame: Gray, one: Read, other: Read) -> bool:
 
 def neighbours(frame: Gray, corners: Corners) -> list[Region]:
     """The nearest bars above and below a code. Localizers see a stack of labels as one, or miss some."""
-    pose = Pose.of(corners)
-    lean = (axes_of(corners)[2] / pose.across).real * abs(pose.across) / pose.height
-    pose = pose._replace(lean=lean).levelled()
+    pose = Pose.of(corners)._replace(lean=_lean(corners)).levelled()
     reach = 5 * pose.height
     strip = Strip(frame, pose._replace(across=0.45 * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH)
     middle, own_height = strip.height // 2, strip.height / 5

@@ -172,7 +172,7 @@ class Grid:
             return pitch._replace(across=wide * pitch.across, down=tall * pitch.down)
         # Along the diagonals of dots, ink keeps to one colour of a chessboard.
         even = np.count_nonzero(dark[::2, ::2]) + np.count_nonzero(dark[1::2, 1::2])
-        if not self.symbol and abs(2 * even - np.count_nonzero(dark)) > 0.07 * dark.size:
+        if not self.symbol and abs(2 * even - np.count_nonzero(dark)) > 0.25 * np.count_nonzero(dark) + 20:
             return pitch._replace(across=pitch.across + pitch.down, down=pitch.down - pitch.across)
         return None
 

@@ -45,10 +45,10 @@ def read_maxicode(view: View, decoder: Decoder) -> list[Read]:
     hull = min(
         (each for each in hulls if cv2.contourArea(each) > inside.size / 2), key=cv2.contourArea, default=None
     )
-    if hull is None or len(hull) <= 4:
+    if hull is None or len(hull) < 4:
         return []
     hull = hull.astype(np.float32) + 0.5
-    side = 4 * _MODULES
+    side = 8 * _MODULES
     to_view = cv2.getPerspectiveTransform(sample.outline, view.outline)
     for corners in (cv2.boxPoints(cv2.minAreaRect(hull)), cv2.approxPolyN(hull, 4).reshape(4, 2)):
         corners = corners if cv2.contourArea(corners, oriented=True) > 0 else corners[::-1]
