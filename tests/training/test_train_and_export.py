@@ -71,9 +71,14 @@ def test_trained_resumed_and_exported_it_runs_in_the_reader_as_in_pytorch(tmp_pa
     command(export, tmp_path / "tiny.pt")
     reader = edge.Reader(localizer=tmp_path / "tiny.tflite")
     recipe, network = with_weights("tiny", tmp_path / "tiny.pt")
-    picture = draw_label(EAN, 2.5, 20, margin_modules=60)[0]
-    assert_alike(reader.locate(picture), recipe.localizer(float_run(network))(picture), 5)
-    assert [read.text for read in reader.read(picture)] == [EAN.text]
+    in_pytorch, errors = recipe.localizer(float_run(network)), []
+    for degrees in range(0, 180, 20):
+        picture = draw_label(EAN, 2.5, degrees, margin_modules=60)[0]
+        (region,), (other,) = reader.locate(picture), in_pytorch(picture)
+        assert (region.kind, region.score) == (other.kind, pytest.approx(other.score, abs=0.1))
+        errors.append(np.sort(region.corners, 0) - np.sort(other.corners, 0))
+        assert [read.text for read in reader.read(picture)] == [EAN.text]
+    assert np.abs(errors).mean() < 2, "one int8 step moves a far side by two pixels"
 
 
 @pytest.mark.parametrize("name", ["tiny", "zharkov", "yolo-nano"])
