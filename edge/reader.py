@@ -50,7 +50,7 @@ class Reader:
         schedule = self._schedule(frame, began, budget_ms)
         by_region = schedule.read(regions, doubts)
         if not any(by_region):
-            by_region = schedule.read(lone_code_regions(frame))
+            by_region = schedule.read(lone_code_regions(frame, regions))
         seconds = {
             "gray": converted - began,
             "locate": located - converted,

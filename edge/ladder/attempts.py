@@ -53,7 +53,7 @@ def _as_other_kind(frame: Gray, region: Region, owner: int) -> Iterator[Attempt]
 
 
 def attempt_at_doubt(doubt: Region, owner: int, codes_read: int) -> Attempt:
-    if codes_read >= CROWD:
+    if codes_read >= CROWD and doubt.score >= LIKELY_SCORE:
         return Attempt(replace(doubt, score=LIKELY_SCORE), owner)
     if doubt.kind == "linear":
         return Attempt(replace(doubt, score=DOUBTFUL_SCORE), owner, _EFFORT_ON_A_DOUBT)

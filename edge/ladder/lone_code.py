@@ -1,18 +1,22 @@
 """A last look, for pictures that are nothing but a code: a generator's output, a scan, a tight crop."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.results import LIKELY_SCORE, Region, as_corners
+from edge.results import CROWD, LIKELY_SCORE, Region, as_corners
 
 _SIDE = 160
 _SMALL_PICTURE = 120_000  # Pixels; no camera's frame.
 _LEAST_CONTRAST = 40
 
 
-def lone_code_regions(frame: Gray) -> list[Region]:
-    """The outline of the ink as each kind of code, or nothing where the picture is a scene."""
+def lone_code_regions(frame: Gray, located: Sequence[Region] = ()) -> list[Region]:
+    """The outline of the ink as each kind of code, or nothing in a scene or on a sheet of codes."""
+    if sum(region.score >= LIKELY_SCORE for region in located) >= CROWD:
+        return []
     step = max(1, min(max(frame.shape) // _SIDE, min(frame.shape) // 8))
     glance = np.ascontiguousarray(frame[::step, ::step])
     darkest, lightest, _, _ = cv2.minMaxLoc(glance)

@@ -92,3 +92,8 @@ def test_a_dark_scene_with_a_lamp_is_not_taken_for_a_drawn_code(light_share, is_
     frame = np.full((480, 640), 5, np.uint8)
     frame[:, : round(640 * light_share)] = 250
     assert bool(lone_code_regions(frame)) == is_tried
+
+
+def test_a_sheet_of_codes_is_not_taken_for_one():
+    frame = draw_label(make_symbol("QR-Code", "alone"))[0]
+    assert lone_code_regions(frame, hopeless(2)) and not lone_code_regions(frame, hopeless(6))

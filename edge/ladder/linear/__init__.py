@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from edge.frames import Gray
-from edge.ladder.effort import DECODED_PIXELS_A_STEP
+from edge.ladder.effort import STRIP_PIXELS_A_STEP
 from edge.ladder.job import Job, Steps
 from edge.ladder.linear.bands import plain_sightings
 from edge.ladder.linear.extent import fitted_length, is_evenly_spaced, is_inverted
@@ -79,7 +79,7 @@ def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]
 
 def _climb_strip(strip: Strip, ballot: Ballot, job: Job, care: Care) -> Steps:
     inverted, thorough = is_inverted(strip), care > Care.SLIGHT
-    job.effort.spend(strip.pixels.size / DECODED_PIXELS_A_STEP)
+    job.effort.spend(strip.pixels.size / STRIP_PIXELS_A_STEP)
     thin = strip.bands(12)
     sight = partial(plain_sightings, strip, job.decoder, inverted)
     yield ballot.poll(thin[:6], sight, "fitted")
