@@ -18,7 +18,6 @@ from edge.pictures import list_pictures, load_picture
 
 _SIZES = (640, 480), (1280, 720), (1920, 1080), (4608, 2592)
 _SEEDS = range(12)
-_MOST_PHOTOS = 300
 _COLUMNS = (
     "Frame",
     "Usual photo",
@@ -50,7 +49,6 @@ def _as_frames(paths: list[Path], size: tuple[int, int]) -> Iterator[Gray]:
 def main(photos: tuple[str, ...]) -> None:
     cv2.setNumThreads(1)
     reader, paths = Reader(), list_pictures(photos)
-    paths = paths[:: len(paths) // _MOST_PHOTOS + 1]
     click.echo(f"| {' | '.join(_COLUMNS)} |\n{'|---' * len(_COLUMNS)}|")
     for size in _SIZES:
         real = [

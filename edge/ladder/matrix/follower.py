@@ -1,5 +1,6 @@
 """The lattice rungs of one region, and what they have learned about it."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
 
@@ -19,10 +20,12 @@ _SHARP_STRENGTH = 22.0
 _LIKELY_MATCH = 0.66
 _CERTAIN_MATCH = 0.85
 _LEAST_RINGS = 0.65  # Random modules reach 0.55.
-_MOST_MICRO_MODULES = 15_000  # The largest MicroPDF417, with its surroundings.
+_MOST_MICRO_MODULES = 15_000  # The largest MicroPDF417 or rMQR, with its surroundings.
+_MOST_TRIES_AT_RMQR = 5  # Each takes eight decodes.
 _MOST_MODULES = 40_000
 """In lattices that show no symbol, so that a tiled floor is soon given up."""
 _MOST_MODULES_TO_BEND = 3_000  # A larger lattice without a symbol is a wall or a floor.
+_MOST_MODULES_TO_START_BENT = 8_000
 
 
 class Follower:
@@ -33,7 +36,7 @@ class Follower:
         self.saw_lattice = False
         self.saw_sharp_modules = False
         """So sharp that there is nothing to restore."""
-        self._modules_left = _MOST_MODULES
+        self._modules_left, self._lattices_in_vain = _MOST_MODULES, 0
 
     def follow(self, view: View, share: float, rung: str, offset: complex = 0) -> Steps:
         """From a window that is this share of the outline's sides, and `offset` sides from its centre."""
@@ -43,7 +46,9 @@ class Follower:
         if pitch.strength < _LEAST_STRENGTH:
             yield []
             return
-        grid = Grid.fit(view, pitch, FLAT) or Grid.fit(view, pitch, CURVED)
+        grid = Grid.fit(view, pitch, FLAT)
+        if not grid and math.prod(view.size) < _MOST_MODULES_TO_START_BENT * abs(pitch.across * pitch.down):
+            grid = Grid.fit(view, pitch, CURVED)
         seen_before = self.symbol
         yield self._read(grid, rung)
         if grid and self._modules_left > 0 and (true_pitch := grid.true_pitch()):
@@ -72,13 +77,14 @@ class Follower:
             self.symbol = grid.symbol
         if not (self.symbol and self.symbol.match > _CERTAIN_MATCH):
             self._modules_left -= grid.ink.size
-            for formats, way in _other_formats(grid):
+            self._lattices_in_vain += 1
+            for formats, way in _other_formats(grid, self._lattices_in_vain <= _MOST_TRIES_AT_RMQR):
                 if reads := grid.read_any(self._decoder, formats, rung, way):
                     return reads
         return []
 
 
-def _other_formats(grid: Grid) -> Iterator[tuple[tuple[str, ...], Way]]:
+def _other_formats(grid: Grid, with_rmqr: bool) -> Iterator[tuple[tuple[str, ...], Way]]:
     """What else the modules may be. The decoder needs oblong symbols upright, and all of them dark."""
     rows, columns = grid.ink.shape
     dark = grid.ink > 0
@@ -94,6 +100,6 @@ def _other_formats(grid: Grid) -> Iterator[tuple[tuple[str, ...], Way]]:
         if rings < _LEAST_RINGS:
             continue
         yield ("Aztec", "Micro-QR"), Way(inverted=inverted)
-        if not (grid.symbol and grid.symbol.match > _LIKELY_MATCH):
+        if with_rmqr and dark.size < _MOST_MICRO_MODULES:
             for swapped, (step_x, step_y) in product((rows > columns, rows <= columns), FLIPS):
                 yield ("rMQR",), Way(swapped, step_x, step_y, inverted)
