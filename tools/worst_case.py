@@ -20,9 +20,10 @@ _SIZES = (640, 480), (1280, 720), (1920, 1080), (4608, 2592)
 _SEEDS = range(12)
 _COLUMNS = (
     "Frame",
-    "Usual photo",
+    "Median photo",
+    "Mean photo",
     "Slowest look-alike",
-    "Slowest photo with one code or none",
+    "Slowest photo with one read or none",
     "Built-in frame",
 )
 
@@ -62,7 +63,8 @@ def main(photos: tuple[str, ...]) -> None:
             for seed in _SEEDS
         )
         click.echo(
-            f"| {size[0]}×{size[1]} | {usual:.2f} ms | {worst:.0f} ms, {worst / usual:.0f}× ({name})"
+            f"| {size[0]}×{size[1]} | {usual:.2f} ms | {statistics.mean(real):.2f} ms"
+            f" | {worst:.0f} ms, {worst / usual:.0f}× ({name})"
             f" | {max(real):.0f} ms, {max(real) / usual:.0f}× | {built_in:.2f} ms |"
         )
 
