@@ -1,8 +1,8 @@
 """The Reader's time on the frames that cost it the most, beside its usual time on a photo of that size."""
 
 import statistics
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -13,6 +13,7 @@ from PIL import Image, ImageOps
 from edge import Reader
 from edge.bench.frames import draw_frame
 from edge.bench.look_alikes import LOOK_ALIKES, draw_look_alike
+from edge.bench.timing import time_runs
 from edge.frames import Gray
 from edge.pictures import list_pictures, load_picture
 
@@ -30,12 +31,7 @@ _COLUMNS = (
 
 def _milliseconds(reader: Reader, frame: Gray) -> float:
     """CPU time of the best of three runs."""
-    times = []
-    for _ in range(3):
-        began = time.process_time()
-        reader.read(frame)
-        times.append(1000 * (time.process_time() - began))
-    return min(times)
+    return min(run.cpu_ms for run in time_runs(partial(reader.read, frame), 3))
 
 
 def _as_frames(paths: list[Path], size: tuple[int, int]) -> Iterator[Gray]:

@@ -10,12 +10,11 @@ from edge.frames import Gray
 from edge.ladder.linear.pose import Pose, joined_halves
 from edge.ladder.linear.stacked import has_layers
 from edge.ladder.linear.strip import Strip
-from edge.locate.doubts import is_word_like
+from edge.locate.doubts import LEAST_DOUBT, is_word_like
 from edge.results import CROWD, DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE, Region
 
 _OBLONG = 1.5
 _EFFORT_ON_A_DOUBT = 10
-_LEAST_FOR_LATER_RUNGS = 0.6  # The score of a doubtful matrix code.
 
 
 class Attempt(NamedTuple):
@@ -57,6 +56,6 @@ def attempt_at_doubt(doubt: Region, owner: int, codes_read: int) -> Attempt:
         return Attempt(replace(doubt, score=LIKELY_SCORE), owner)
     if doubt.kind == "linear":
         return Attempt(replace(doubt, score=DOUBTFUL_SCORE), owner, _EFFORT_ON_A_DOUBT)
-    if doubt.score >= _LEAST_FOR_LATER_RUNGS or is_word_like(doubt.corners, doubt.kind):
+    if doubt.score >= LEAST_DOUBT["matrix"] or is_word_like(doubt.corners, doubt.kind):
         return Attempt(replace(doubt, score=LIKELY_SCORE), owner, _EFFORT_ON_A_DOUBT)
     return Attempt(replace(doubt, score=DOUBTFUL_SCORE), owner, most_spent=0)

@@ -53,9 +53,8 @@ class Found:
     def add(self, read: Read, owner: int) -> bool:
         """Whether the read is new and stands. `owner` is the number of the region that gave it."""
         new = _Entry(read, owner)
-        has_halves = (
-            new.linear or read.format == "PDF417"
-        )  # Its upper and lower rows may each give the value.
+        # The upper and the lower rows of these may each give the value.
+        has_halves = new.linear or read.format == "PDF417"
         reach = 2 * _CELL if has_halves else 0
         for known in self._near(new.outline, reach):
             overlap = new.outline.shared_area(known.outline) / min(new.outline.area, known.outline.area)

@@ -7,7 +7,8 @@ from edge.results import Corners, Kind
 DOUBTFUL = 0.45, 0.85
 """First scores that earn a second look."""
 LEAST_SCORE = 0.2
-_LEAST_DOUBT: dict[Kind, float] = {"linear": 0.5, "matrix": 0.6}  # Weaker candidates earn no reads.
+LEAST_DOUBT: dict[Kind, float] = {"linear": 0.5, "matrix": 0.6}
+"""Below it, only small matrix codes are tried."""
 _SMALL, _LEAST_SMALL_DOUBT = 80, 0.35
 _LARGEST_LOOKED_AT = 400  # Of a larger matrix code, the second look may show no modules.
 
@@ -31,4 +32,4 @@ def earns_a_look(corners: Corners, kind: Kind, score: float) -> bool:
 def earns_a_try(corners: Corners, kind: Kind, score: float) -> bool:
     """A code of few modules looks much like a sign or a letter, and its first rung costs little."""
     is_small = kind == "matrix" and _sides(corners)[0] < _SMALL
-    return score >= _LEAST_DOUBT[kind] or (is_small and score >= _LEAST_SMALL_DOUBT)
+    return score >= LEAST_DOUBT[kind] or (is_small and score >= _LEAST_SMALL_DOUBT)

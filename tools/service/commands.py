@@ -7,8 +7,10 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+from edge.bench.timing import time_runs
 from edge.service.log import file
 from tools.service.receivers import EDGE
 
@@ -51,12 +53,6 @@ def measure_log(events: int, folder: Path) -> dict[str, str]:
     return {query: f"{seconds:.2f} s, {megabytes:.0f} MB" for query, (seconds, megabytes) in costs.items()}
 
 
-def _wall_seconds(command: Sequence[object]) -> float:
-    began = time.perf_counter()
-    _cost(command)
-    return time.perf_counter() - began
-
-
 def measure_start(picture: Path, runs: int, folder: Path) -> dict[str, float]:
     """The best of several runs, with bytecode cached as it is in an installed package.
 
@@ -65,11 +61,10 @@ def measure_start(picture: Path, runs: int, folder: Path) -> dict[str, float]:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(folder)
     commands = [*EDGE, "scan", "-q", picture], [sys.executable, "-c", "import cv2"]
-    ours, peer = map(
-        min, zip(*([_wall_seconds(each) for each in commands] for _ in range(runs)), strict=True)
-    )
+    turns = ([time_runs(partial(_cost, each), 1)[0].ms for each in commands] for _ in range(runs))
+    ours, peer = map(min, zip(*turns, strict=True))
     return {
-        "scan_ms": round(ours * 1000),
-        "import_cv2_ms": round(peer * 1000),
+        "scan_ms": round(ours),
+        "import_cv2_ms": round(peer),
         "ratio": round(ours / peer, 2),
     }

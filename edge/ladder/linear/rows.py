@@ -57,19 +57,19 @@ class RowSlopes:
         return top, bottom
 
 
-def _lean(corners: Corners) -> float:
+def _leaning_pose(corners: Corners) -> Pose:
     """Of a read, whose short sides follow its bars."""
     pose = Pose.of(corners)
-    return (axes_of(corners)[2] / pose.across).real * abs(pose.across) / pose.height
+    return pose._replace(lean=(axes_of(corners)[2] / pose.across).real * abs(pose.across) / pose.height)
 
 
 def are_joined(frame: Gray, one: Read, other: Read) -> bool:
     """Whether two like reads are the upper and the lower part of one code."""
-    upper, lower = Pose.of(one.corners), Pose.of(other.corners)
+    upper, lower = _leaning_pose(one.corners), Pose.of(other.corners)
     offset = (lower.centre - upper.centre) / upper.across
     height = max(abs(offset.imag * upper.across), 2.0)
     gap = height - (upper.height + lower.height) / 2
-    aside = offset.real - offset.imag * _lean(one.corners)
+    aside = offset.real - offset.imag * upper.lean
     if min(abs(aside), abs(offset.real)) > 0.3 or gap > 1.5 * abs(upper.across):
         return False
     if FORMATS[one.format].kind == "linear" and gap < _WIDEST_STREAK * one.pixels_per_module:
@@ -81,7 +81,7 @@ def are_joined(frame: Gray, one: Read, other: Read) -> bool:
 
 def neighbours(frame: Gray, corners: Corners) -> list[Region]:
     """The nearest bars above and below a code. Localizers see a stack of labels as one, or miss some."""
-    pose = Pose.of(corners)._replace(lean=_lean(corners)).levelled()
+    pose = _leaning_pose(corners).levelled()
     reach = 5 * pose.height
     strip = Strip(frame, pose._replace(across=0.45 * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH)
     middle, own_height = strip.height // 2, strip.height / 5
