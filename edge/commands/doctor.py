@@ -104,7 +104,7 @@ def _models() -> str:
     paths = sorted(MODELS.glob("*.tflite"))
     try:
         for path in paths:
-            Model(path)
+            _ = Model(path).description  # Which is read only when asked for.
     except EdgeError as error:
         raise EdgeError(f"{error}; install edge again") from None
     if not paths:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import edge
+from edge.commands import doctor
 from edge.draw.label import draw_label
 from edge.draw.symbols import make_symbol
 from edge.tflite import shipped
@@ -128,3 +129,10 @@ def test_threads_share_a_localizer_across_frame_sizes(tiny):
     frames = [draw_label(QR, 2 + index % 15, 7 * index)[0] for index in range(45)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(tiny.locate, frames)) == list(map(tiny.locate, frames))
+
+
+def test_the_doctor_notices_a_damaged_description(tmp_path, monkeypatch):
+    (tmp_path / "tiny.tflite").write_bytes(shipped("tiny").read_bytes().replace(b'"task"', b'"tusk"'))
+    monkeypatch.setattr("edge.tflite.MODELS", tmp_path)
+    with pytest.raises(edge.EdgeError, match="damaged"):
+        doctor._models()
