@@ -1,1 +1,1 @@
-"""The daemon: source, tracking, log, outputs and set-up page."""
+"""The daemon: source, pipeline, log, outputs and set-up page."""

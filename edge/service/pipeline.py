@@ -12,9 +12,9 @@ from edge.results import Corners, Read, as_corners
 from edge.service.config import Config
 from edge.service.events import Event, new_event
 from edge.service.sources import Frame, Source
-from edge.service.tracking.tracker import Tracker, Update
 from edge.service.triggers import Triggers, Window
 from edge.service.unread import UnreadFolder
+from edge.tracking.tracker import Tracker, Update
 
 LIVE_BUDGET_MS = 100.0
 

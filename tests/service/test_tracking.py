@@ -9,7 +9,7 @@ import edge
 from edge.draw.belt import Belt
 from edge.service.config import load_config
 from edge.service.daemon import Daemon
-from edge.service.tracking.tracker import Tracker
+from edge.tracking.tracker import Tracker
 from tools.service.belt import generated, score
 
 A, B, QR = label("PK-0001"), label("PK-0002"), label("https://example.org/1", "QR-Code", 4)

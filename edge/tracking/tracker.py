@@ -10,9 +10,9 @@ from enum import Enum, auto
 from edge.frames import Gray
 from edge.reader import Reader
 from edge.results import Read, Region
-from edge.service.tracking.scene import Scene
-from edge.service.tracking.showings import Showings
-from edge.service.tracking.track import FAR, NEAR, Neighbours, Track, box_of, polygon_of
+from edge.tracking.scene import Scene
+from edge.tracking.showings import Showings
+from edge.tracking.track import FAR, NEAR, Neighbours, Track, box_of, polygon_of
 
 _FRAMES_BETWEEN_LOOKS, _FRAMES_BETWEEN_CHECKS = 4, 32
 _TRAVEL_BETWEEN_LOOKS = 1 / 8

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.results import LIKELY_SCORE, Read, Region
-from edge.service.tracking.scene import Scene
-from edge.service.tracking.track import Neighbours, Track, polygon_of
+from edge.tracking.scene import Scene
+from edge.tracking.track import Neighbours, Track, polygon_of
 
 _LEAST_SIGHTINGS, _LEAST_FRAMES = 2, 5
 _STEADY_SHARE_OF_FRAME = 0.15

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.service.tracking.matching import find_patch
+from edge.tracking.matching import find_patch
 
 FINE, _COARSE, _CELL = 4, 8, 16
 """The frame's pixels to one pixel of each small copy."""

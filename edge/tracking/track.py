@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.results import Corners, Kind, Read, Region, as_corners
-from edge.service.tracking.matching import Match, compare, find_patch
-from edge.service.tracking.scene import FINE, Box, Scene
+from edge.tracking.matching import Match, compare, find_patch
+from edge.tracking.scene import FINE, Box, Scene
 
 Polygon = NDArray[Any]
 
