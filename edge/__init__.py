@@ -9,14 +9,19 @@ if TYPE_CHECKING:
     from edge.locate import localizers
     from edge.reader import Reader
     from edge.results import Read, Region, Scan
+    from edge.tracking.labels import Label, LabelEvent
+    from edge.tracking.tracker import Tracker
 
-__all__ = ["EdgeError", "Read", "Reader", "Region", "Scan", "localizers"]
+__all__ = ["EdgeError", "Label", "LabelEvent", "Read", "Reader", "Region", "Scan", "Tracker", "localizers"]
 _MODULES = {
     "Reader": "reader",
     "localizers": "locate",
     "Read": "results",
     "Region": "results",
     "Scan": "results",
+    "Tracker": "tracking.tracker",
+    "Label": "tracking.labels",
+    "LabelEvent": "tracking.labels",
 }
 
 

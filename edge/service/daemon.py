@@ -69,7 +69,7 @@ class Daemon:
             for frame in frames:
                 _record(pipeline.process(frame), monitor)
                 if frame:
-                    monitor.note_frame(frame.image, pipeline.stage_ms, pipeline.outlines)
+                    monitor.note_frame(frame.image, pipeline.stage_ms, pipeline.in_view)
                 self._watchdog.feed("; ".join(monitor.faults()) or "reading")
                 if self._stopping:
                     return

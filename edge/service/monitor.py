@@ -12,7 +12,7 @@ from edge.service.delivery import Delivery
 from edge.service.events import Event
 from edge.service.feed import Feed
 from edge.service.log.journal import Journal
-from edge.service.pipeline import Outline
+from edge.tracking.labels import Label
 
 _FRAMES_AVERAGED = 60
 _SECONDS_BEFORE_STUCK = 15
@@ -21,7 +21,7 @@ _SECONDS_BEFORE_STUCK = 15
 @dataclass(frozen=True)
 class Snapshot:
     image: Gray
-    outlines: list[Outline]
+    outlines: list[Label]
 
 
 class Monitor:
@@ -44,7 +44,7 @@ class Monitor:
             self.events[event.kind] += 1
 
     def note_frame(
-        self, image: Gray, stage_ms: dict[str, float], outlines: Callable[[], list[Outline]]
+        self, image: Gray, stage_ms: dict[str, float], outlines: Callable[[], list[Label]]
     ) -> None:
         with self._changed:
             self.frames += 1

@@ -3,9 +3,11 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import count
 
 from edge.errors import EdgeError
+from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.reader import Reader
 from edge.results import Corners, Read, as_corners
@@ -14,15 +16,10 @@ from edge.service.events import Event, new_event
 from edge.service.sources import Frame, Source
 from edge.service.triggers import Triggers, Window
 from edge.service.unread import UnreadFolder
-from edge.tracking.tracker import Tracker, Update
+from edge.tracking.labels import Label, LabelEvent
+from edge.tracking.tracker import Tracker
 
 LIVE_BUDGET_MS = 100.0
-
-
-@dataclass(frozen=True)
-class Outline:
-    corners: Corners
-    read: Read | None
 
 
 class Pipeline:
@@ -33,8 +30,9 @@ class Pipeline:
         self._reader = Reader(**config.reader_keywords() | {"budget_ms": self._budget_ms})
         tracking = config.tracking
         self._unread = tracking.unread_folder and UnreadFolder(tracking.unread_folder, tracking.unread_most)
-        self._tracker = Tracker(self._reader, tracking.away_seconds, keep_crops=bool(self._unread))
-        self._pictured: list[Read] = []
+        self._tracker = Tracker(self._reader, tracking.away_seconds)
+        self._pictured: list[Label] = []
+        self._picture_numbers = count(1)
         self._frame_time = 0.0
 
     def process(self, frame: Frame | None) -> list[Event]:
@@ -43,9 +41,9 @@ class Pipeline:
         events = []
         if frame:
             captured = frame.time if self._source.is_live else now
-            update = self._read(frame, age_ms=(now - captured) * 1000)
-            self.stage_ms, self._frame_time = update.stage_ms, frame.time
-            events = self._events(update, frame.picture or self._source.name, captured)
+            self._frame_time = frame.time
+            happened = self._read(frame, age_ms=(now - captured) * 1000)
+            events = self._events(happened, frame.picture or self._source.name, captured)
             if self._triggers:
                 self._triggers.note(self._showings(), captured)
         return self._answers(now) if self._triggers else events
@@ -54,21 +52,33 @@ class Pipeline:
         events = self._events(self._tracker.finish(), self._source.name, time.monotonic())
         return self._answers(math.inf) if self._triggers else events
 
-    def outlines(self) -> list[Outline]:
-        """What the last frame showed, in its own pixels."""
-        return [Outline(self._in_frame(read.corners), read) for read in self._pictured] + [
-            Outline(self._in_frame(track.region().corners), track.read) for track in self._tracker.in_view()
-        ]
+    def in_view(self) -> list[Label]:
+        """What the last frame showed, with corners in the whole frame's pixels."""
+        return [replace(label, corners=self._in_frame(label.corners)) for label in self._labels()]
 
-    def _read(self, frame: Frame, age_ms: float) -> Update:
+    def _labels(self) -> list[Label]:
+        return self._pictured + self._tracker.in_view()
+
+    def _read(self, frame: Frame, age_ms: float) -> list[LabelEvent]:
         image = self._within_region(frame.image)
         if frame.picture is not None:
-            scan = self._reader.scan(image)
-            self._pictured = scan.reads
-            return Update(scan.reads, [], scan.stage_ms)
+            return self._read_picture(image, frame.time)
         # The budget runs from the capture, but a frame that comes late still gets half of it.
         budget_ms = self._budget_ms and max(self._budget_ms - age_ms, self._budget_ms / 2)
-        return self._tracker.update(image, frame.time, budget_ms)
+        happened = self._tracker.update(image, frame.time, budget_ms)
+        self.stage_ms = self._tracker.stage_ms
+        return happened
+
+    def _read_picture(self, image: Gray, seconds: float) -> list[LabelEvent]:
+        """A picture stands alone, so its labels come and leave at once."""
+        scan = self._reader.scan(image)
+        self.stage_ms = scan.stage_ms
+        self._pictured = [
+            Label(number, FORMATS[read.format].kind, read.corners, (0, 0), read, None, seconds)
+            for read, number in zip(scan.reads, self._picture_numbers, strict=False)
+        ]
+        reads = [LabelEvent("read", each.number, each.read, seconds, each.corners) for each in self._pictured]
+        return reads + [replace(each, kind="left") for each in reads]
 
     def _within_region(self, image: Gray) -> Gray:
         if not self._config.region:
@@ -82,25 +92,25 @@ class Pipeline:
         left, top, *_ = self._config.region or (0, 0)
         return as_corners([(x + left, y + top) for x, y in corners])
 
-    def _events(self, update: Update, source: str, captured: float) -> list[Event]:
+    def _events(self, happened: list[LabelEvent], source: str, captured: float) -> list[Event]:
         events = []
-        for track in update.missed:
-            last_seen = captured - (self._frame_time - track.seen) * self._source.is_live
-            events.append(self._event(source, last_seen, track.region().corners, None))
-            if self._unread and track.crop is not None:
-                self._unread.add(track.crop, events[-1].time_us / 1e6)
-        accepted = filter(self._config.accept, update.shown)
-        return events + [self._event(source, captured, read.corners, read) for read in accepted]
+        for each in happened:
+            if each.kind == "left" or (each.read and not self._config.accept(each.read)):
+                continue
+            seen = captured - (self._frame_time - each.seconds) * self._source.is_live
+            events.append(self._event(source, seen, each.corners, each.read))
+            if self._unread and each.picture is not None:
+                self._unread.add(each.picture, events[-1].time_us / 1e6)
+        return events
 
     def _event(self, source: str, captured: float, corners: Corners | None, read: Read | None) -> Event:
         when = time.time() - (time.monotonic() - captured)
         return new_event(self._config.device, source, when, corners and self._in_frame(corners), read)
 
     def _showings(self) -> Iterator[tuple[object, Read]]:
-        yield from ((object(), read) for read in self._pictured)
-        for track in self._tracker.in_view():
-            if track.read and track.is_known:
-                yield track.showing, replace(track.read, corners=track.region().corners)
+        for label in self._labels():
+            if label.read and label.last_seen == self._frame_time:
+                yield label.number, replace(label.read, corners=label.corners)
 
     def _answers(self, now: float) -> list[Event]:
         assert self._triggers

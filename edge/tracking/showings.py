@@ -25,7 +25,7 @@ class Showings:
     def present(self) -> list[Track]:
         return [track for track in self.tracks if track.present]
 
-    def take_reads(self, reads: Sequence[Read], frame: Gray, time: float) -> list[Read]:
+    def take_reads(self, reads: Sequence[Read], frame: Gray, time: float) -> list[Track]:
         """The reads that start a showing."""
         self._heading = self._scene.velocity or self._heading
         if not reads:
@@ -81,13 +81,13 @@ class Showings:
                 track.present = False
 
     def forget(self, time: float) -> list[Track]:
-        """Drop what has been away too long. Returns those that were clearly followed and never read."""
+        """Drop what has been away too long. Returns those that were read or clearly followed."""
         kept, missed = [], []
         for index, track in enumerate(self.tracks):
             remembered = time - track.seen < self._away_seconds and index >= len(self.tracks) - _MOST_LOST
             if track.present or (remembered and (track.read or track.sightings > 0)):
                 kept.append(track)
-            elif not track.read and track.sightings >= _LEAST_SIGHTINGS and track.frames >= _LEAST_FRAMES:
+            elif track.read or (track.sightings >= _LEAST_SIGHTINGS and track.frames >= _LEAST_FRAMES):
                 missed.append(track)
         self.tracks = kept
         return missed
@@ -105,13 +105,14 @@ class Showings:
         followed = [each for each in here if not each.read and each.run and each.seen == time]
         if followed:
             track.velocity, track.run = followed[0].velocity, followed[0].run
+            track.showing = followed[0].showing
         else:
             track.measure_velocity(self._scene, thorough=True)
         return track
 
     def _reunite(
         self, newcomers: Sequence[Track], missing: dict[str, list[Track]], time: float, least_run: float
-    ) -> list[Read]:
+    ) -> list[Track]:
         """Pair newcomers with missing labels of their value, nearest first. The rest are new showings."""
         pairs = [
             (abs(old.centre + old.travel_by(time) - new.centre), old, new)
@@ -130,7 +131,7 @@ class Showings:
                 if old.velocity and new.velocity and abs(new.velocity / old.velocity - 1) < 0.5:
                     new.run = max(new.run, old.run)
         self.tracks = [track for track in self.tracks if track not in replaced] + list(newcomers)
-        return [new.read for new in newcomers if new.read and new not in returned]
+        return [new for new in newcomers if new not in returned]
 
 
 def _has_value(track: Track, read: Read) -> bool:

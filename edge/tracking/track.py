@@ -1,6 +1,7 @@
 """One label, read or not, and where it is going."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import cv2
@@ -13,6 +14,7 @@ from edge.tracking.matching import Match, compare, find_patch
 from edge.tracking.scene import FINE, Box, Scene
 
 Polygon = NDArray[Any]
+_numbers = count(1)
 
 NEAR, FAR = 6, 32
 """Search radii, in pixels of the fine plane."""
@@ -43,7 +45,7 @@ def share_covered(polygon: Polygon, other: Polygon) -> float:
 class Track:
     def __init__(self, corners: Corners, kind: Kind, scene: Scene, time: float) -> None:
         self.read: Read | None = None
-        self.showing = object()
+        self.showing = next(_numbers)
         """Stands for the showing, which outlives a track that is lost and found again."""
         self.velocity: complex | None = None
         self.run = 0.0

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from edge.frames import Gray
+from edge.frames import Gray, to_gray
 from edge.reader import Reader
 from edge.results import Read, Region
+from edge.tracking.labels import Label, LabelEvent
 from edge.tracking.scene import Scene
 from edge.tracking.showings import Showings
 from edge.tracking.track import FAR, NEAR, Neighbours, Track, box_of, polygon_of
@@ -35,7 +36,7 @@ class _Effort(Enum):
 
 @dataclass
 class Update:
-    shown: list[Read] = field(default_factory=list)
+    shown: list[Track] = field(default_factory=list)
     """The first read of each new showing."""
     missed: list[Track] = field(default_factory=list)
     stage_ms: dict[str, float] = field(default_factory=dict)
@@ -46,9 +47,9 @@ class Update:
 
 
 class Tracker:
-    def __init__(self, reader: Reader, away_seconds: float = 2.0, keep_crops: bool = False) -> None:
+    def __init__(self, reader: Reader, away_seconds: float = 2.0) -> None:
         self._reader = reader
-        self._keep_crops = keep_crops
+        self.stage_ms: dict[str, float] = {}
         self._scene = Scene()
         self._showings = Showings(self._scene, away_seconds)
         self._frames_since_look = self._frames_since_check = 0
@@ -58,11 +59,16 @@ class Tracker:
         self._locate_ms = 0.0
         self._located_any = self._moved_since_scan = False
 
-    def in_view(self) -> list[Track]:
-        return self._showings.present()
+    def in_view(self) -> list[Label]:
+        return [_label(track) for track in self._showings.present()]
 
-    def update(self, frame: Gray, time: float, budget_ms: float | None = None) -> Update:
+    def update(self, image: Gray, seconds: float, budget_ms: float | None = None) -> list[LabelEvent]:
         """Take the next frame, with its time in seconds. The frame is not kept."""
+        update = self._update(to_gray(image), seconds, budget_ms)
+        self.stage_ms = update.stage_ms
+        return _events(update)
+
+    def _update(self, frame: Gray, time: float, budget_ms: float | None) -> Update:
         update = Update(missed=self._showings.forget(time))
         with _timed(update, "track"):
             changed = self._scene.advance(frame, time)
@@ -82,11 +88,11 @@ class Tracker:
                 self._crop_unread(frame)
         return update
 
-    def finish(self) -> Update:
+    def finish(self) -> list[LabelEvent]:
         """The source has ended, so nothing is in view any longer."""
         for track in self._showings.tracks:
             track.present = False
-        return Update(missed=self._showings.forget(math.inf))
+        return _events(Update(missed=self._showings.forget(math.inf)))
 
     def _work(
         self, effort: _Effort, frame: Gray, time: float, steady: bool, budget_ms: float | None, update: Update
@@ -112,7 +118,7 @@ class Tracker:
 
     def _plan_still(self, time: float) -> _Effort:
         self._still_frames += 1
-        present = self.in_view()
+        present = self._showings.present()
         for track in present:
             track.rest(time)
         if self._still_frames == 2 and self._moved_since_scan:
@@ -127,7 +133,7 @@ class Tracker:
         """Also says whether the scene moves as expected."""
         self._still_frames, self._moved_since_scan = 0, True
         upset = self._follow(time)
-        known = [track.box for track in self.in_view() if track.is_known]
+        known = [track.box for track in self._showings.present() if track.is_known]
         surprise, cut = self._scene.novelty(known)
         step = self._scene.velocity * self._scene.interval
         self._frames_since_look += 1
@@ -143,7 +149,7 @@ class Tracker:
         if self._frames_since_check >= _FRAMES_BETWEEN_CHECKS:  # For a swap too subtle for the small copy.
             self._frames_since_check = 0
             self._scene.mark(everything_changed=True)
-            for track in self.in_view():
+            for track in self._showings.present():
                 track.unchanged = False
         # A scan cannot skip what is known, or on its way in, so it is for when there is neither.
         nothing_to_skip = not known and not (steady and self._located_any)
@@ -151,7 +157,7 @@ class Tracker:
 
     def _follow(self, time: float) -> bool:
         """Move the tracks along. True if a read label has vanished in mid-view or looks different."""
-        present = self.in_view()
+        present = self._showings.present()
         known = [track for track in present if track.is_known]
         astray = []
         for track in present:
@@ -171,14 +177,18 @@ class Tracker:
         return not all(track.is_known for track in known)
 
     def _unread_and_changed(self) -> list[Track]:
-        return [each for each in self.in_view() if not each.is_known and self._scene.changed_within(each.box)]
+        return [
+            each
+            for each in self._showings.present()
+            if not each.is_known and self._scene.changed_within(each.box)
+        ]
 
     def _worth_decoding(
         self, regions: Sequence[Region], frame: Gray, time: float, steady: bool
     ) -> list[Region]:
         if not regions:
             return []
-        known = Neighbours([track.polygon_at(time) for track in self.in_view() if track.is_known])
+        known = Neighbours([track.polygon_at(time) for track in self._showings.present() if track.is_known])
         step = self._scene.velocity * self._scene.interval if steady else 0j
         return [
             region
@@ -212,11 +222,31 @@ class Tracker:
         return list(dict.fromkeys(read for reads in found for read in reads))
 
     def _crop_unread(self, frame: Gray) -> None:
-        for track in self.in_view() if self._keep_crops else ():
+        for track in self._showings.present():
             if not track.read and track.sightings in (1, 2, 3):
                 left, top, right, bottom = map(round, track.box)
                 rim = round(track.size / 3)
                 track.crop = frame[max(0, top - rim) : bottom + rim, max(0, left - rim) : right + rim].copy()
+
+
+def _label(track: Track) -> Label:
+    velocity = track.velocity or 0j
+    corners = track.region().corners
+    return Label(
+        track.showing, track.kind, corners, (velocity.real, velocity.imag), track.read, None, track.seen
+    )
+
+
+def _events(update: Update) -> list[LabelEvent]:
+    events = []
+    for track in update.missed:
+        corners = track.region().corners
+        if not track.read:
+            events.append(LabelEvent("no-read", track.showing, None, track.seen, corners, None, track.crop))
+        events.append(LabelEvent("left", track.showing, track.read, track.seen, corners))
+    return events + [
+        LabelEvent("read", each.showing, each.read, each.seen, each.region().corners) for each in update.shown
+    ]
 
 
 def _is_crossing(region: Region, frame: Gray, step: complex) -> bool:

@@ -40,9 +40,7 @@ def track(frames, reader=None):
         noise = NOISE[index * 7 % 79 :, index * 13 % 113 :][: frame.shape[0], : frame.shape[1]]
         updates.append(tracker.update(cv2.add(frame, noise, dtype=cv2.CV_8U), index / 30))
     updates.append(tracker.finish())
-    return [
-        text for each in updates for text in [read.text for read in each.shown] + [None] * len(each.missed)
-    ]
+    return [each.read and each.read.text for events in updates for each in events if each.kind != "left"]
 
 
 def blurred(picture, sigma=7):
@@ -150,7 +148,10 @@ def test_hard_cuts_lose_nothing_that_the_reader_reads(localizer):
 def test_the_generated_belt_at_other_speeds(speed):
     belt, tracker = Belt(6, seed=speed, pixels_a_frame=speed), Tracker(edge.Reader())
     reads = [
-        read for index in range(len(belt)) for read in tracker.update(belt.frame(index), index / 30).shown
+        each.read
+        for index in range(len(belt))
+        for each in tracker.update(belt.frame(index), index / 30)
+        if each.kind == "read"
     ]
     assert score(belt, ((read.format, read.text) for read in reads)) == {"logged": 6, "twice": 0, "wrong": 0}
 
@@ -160,9 +161,7 @@ def test_a_localizer_slower_than_the_budget_does_not_stop_all_reading():
     localize = reader._localizer
     reader._localizer = lambda frame: time.sleep(0.25) or localize(frame)
     tracker = Tracker(reader)
-    shown = [
-        tracker.update(scene((each, 50, top)), 0, 200).shown for each, top in ((QR, 0), (A, 250), (B, 0))
-    ]
+    shown = [tracker.update(scene((each, 50, top)), 0, 200) for each, top in ((QR, 0), (A, 250), (B, 0))]
     assert shown[0] == [] and shown[1] + shown[2]
 
 
