@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+CPP = $(wildcard cpp/*.cpp cpp/*/*.cpp cpp/*/*.h)
 INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check
 
 .PHONY: demo test lint format
@@ -15,25 +16,25 @@ test: $(VENV)/.development
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/clang-format --dry-run --Werror cpp/*.cpp cpp/*.h
+	$(BIN)/clang-format --dry-run --Werror $(CPP)
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 format: $(VENV)/.development
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
-	$(BIN)/clang-format -i cpp/*.cpp cpp/*.h
+	$(BIN)/clang-format -i $(CPP)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 # Python files are used in place; a change in cpp/ builds the extension again.
-$(VENV)/.runtime: pyproject.toml $(wildcard cpp/*) | $(BIN)/pip
+$(VENV)/.runtime: pyproject.toml cpp/CMakeLists.txt $(CPP) | $(BIN)/pip
 	$(INSTALL) --editable .
 	touch $@
 
 # PyTorch goes first, or litert-torch would choose a build of it.
-$(VENV)/.development: pyproject.toml $(wildcard cpp/*) | $(BIN)/pip
+$(VENV)/.development: pyproject.toml cpp/CMakeLists.txt $(CPP) | $(BIN)/pip
 	$(INSTALL) "$$(grep -o 'torch==[0-9.]*' pyproject.toml | head -n 1)"
 	$(INSTALL) --editable '.[test,train,evaluate,lint,packaging]'
 	touch $@ $(VENV)/.runtime

@@ -10,10 +10,10 @@ import torch
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from edge.errors import EdgeError
-from tools.evaluation.datasets import load_set
+from tools.evaluation.data.datasets import load_set
 from tools.training.checkpoint import starting_point
 from tools.training.labelled import LabelledViews
-from tools.training.localizer import LocalizerRecipe
+from tools.training.localizers.localizer import LocalizerRecipe
 from tools.training.loop import Plan, fit
 from tools.training.recipe import RECIPES, Procedure, Recipe, load_recipe
 from tools.training.validation import EarlyStopping, Split, measure

@@ -7,9 +7,9 @@ import numpy as np
 
 from edge.draw.label import draw_label
 from edge.draw.optics import add_noise, soften
-from edge.draw.symbols import Symbol, make_symbol
 from edge.errors import EdgeError
 from edge.frames import Gray, check_size
+from edge.symbols import Symbol, make_symbol
 
 _PAPER = 215
 _QUIET_MODULES = {"linear": 10, "matrix": 3}

@@ -20,7 +20,6 @@ import edge
 from edge.bench.machine import describe_machine
 from edge.commands.options import config_option, log_option
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.errors import EdgeError
 from edge.service.clock import is_synchronised
 from edge.service.config import Config, load_config
@@ -30,6 +29,7 @@ from edge.service.network import without_secrets
 from edge.service.outputs import OutputConfig
 from edge.service.sources import find_source
 from edge.service.sources.picamera import import_picamera2
+from edge.symbols import make_symbol
 from edge.text import printable
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}

@@ -8,10 +8,10 @@ import numpy as np
 import zxingcpp
 
 from edge.decode.interface import Decoded, Threshold
-from edge.draw.symbols import make_symbol
 from edge.formats import DEFAULT_FORMATS, FORMATS
 from edge.frames import Gray
 from edge.results import Corners
+from edge.symbols import make_symbol
 
 _NAMES = {zxing: entry.name for entry in FORMATS.values() for zxing in entry.zxing} | {"Code39": "CODE-39"}
 _BINARIZERS = {

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from edge.draw.label import draw_label
-from edge.draw.symbols import Symbol, make_symbol
 from edge.frames import Gray
+from edge.symbols import Symbol, make_symbol
 
 WIDTH, HEIGHT = 1280, 720
 FRAMES_A_SECOND = 30

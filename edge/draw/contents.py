@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from edge.draw.symbols import Symbol, make_symbol
+from edge.symbols import Symbol, make_symbol
 
 
 def random_symbol(rng: Generator, format: str) -> Symbol:

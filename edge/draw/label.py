@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from edge.draw.symbols import Symbol
 from edge.frames import Gray
 from edge.results import Corners, as_corners
+from edge.symbols import Symbol
 
 
 def draw_label(

@@ -10,7 +10,7 @@ from edge.frames import Gray
 from edge.ladder.linear.pose import Pose, joined_halves
 from edge.ladder.linear.stacked import has_layers
 from edge.ladder.linear.strip import Strip
-from edge.locate.doubts import LEAST_DOUBT, is_word_like
+from edge.locate.tiny.doubts import LEAST_DOUBT, is_word_like
 from edge.results import CROWD, DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE, Region
 
 _OBLONG = 1.5

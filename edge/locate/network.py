@@ -9,7 +9,7 @@ from edge.settings import Settings
 from edge.tflite import Model, shipped
 
 # By the `task` in a file's description. Each module has `load(model, path, settings) -> Localizer`.
-_MODULES = {"tiny": "tiny", "zharkov": "zharkov", "yolo": "yolo"}
+_MODULES = {"tiny": "tiny", "zharkov": "networks.zharkov", "yolo": "networks.yolo"}
 
 
 def create(settings: Settings) -> Localizer:

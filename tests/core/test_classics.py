@@ -11,10 +11,10 @@ import pytest
 import edge
 from edge.bench.frames import draw_frame
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.frames import shrink
 from edge.locate import MAX_REGIONS
 from edge.locate.maps import HeatMap, regions_from_maps
+from edge.symbols import make_symbol
 
 CLASSICS = ["gallo", "soros", "yun"]
 BARS = make_symbol("CODE-128", "parcel 0042")

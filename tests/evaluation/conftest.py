@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
+from edge.symbols import make_symbol
 
 
 def _region(type, value, corners, module):

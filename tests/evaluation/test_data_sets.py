@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from edge import EdgeError
-from tools.evaluation.codes import Code, Picture
-from tools.evaluation.convert import convert
-from tools.evaluation.datasets import load_set, split_folds
-from tools.evaluation.labels import box_polygon
+from tools.evaluation.data.codes import Code, Picture
+from tools.evaluation.data.convert import convert
+from tools.evaluation.data.datasets import load_set, split_folds
+from tools.evaluation.data.labels import box_polygon
 from tools.evaluation.lowres import cut_crops
 from tools.evaluation.workers import Workers
 

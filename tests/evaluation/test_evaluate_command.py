@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from edge import EdgeError
-from tools.evaluation import manual
 from tools.evaluation.commands import main
-from tools.evaluation.datasets import load_set
+from tools.evaluation.data.datasets import load_set
+from tools.evaluation.reports import manual
 
 ROOT = Path(__file__).parents[2]
 

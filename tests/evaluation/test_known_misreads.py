@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 import edge
-from tools.evaluation.misreads import degraded_codes
+from tools.evaluation.generated.misreads import degraded_codes
 
 
 @pytest.mark.parametrize("number", [3342, 13246, 14142])

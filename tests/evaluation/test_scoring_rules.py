@@ -7,9 +7,9 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from edge import Region
-from tools.evaluation.codes import Code
-from tools.evaluation.envelope import worst_value_read
-from tools.evaluation.labels import box_polygon as box
+from tools.evaluation.data.codes import Code
+from tools.evaluation.data.labels import box_polygon as box
+from tools.evaluation.generated.envelope import worst_value_read
 from tools.evaluation.localization import LocationScore, Protocol, average_precision, judge
 from tools.evaluation.matching import is_located, match_regions, pixel_counts, region_ious
 from tools.evaluation.scoring import Found, score_reads

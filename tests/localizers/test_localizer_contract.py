@@ -9,8 +9,8 @@ import pytest
 import edge
 from edge.draw.label import draw_label
 from edge.draw.optics import add_noise, soften
-from edge.draw.symbols import make_symbol
-from tools.evaluation.codes import Code
+from edge.symbols import make_symbol
+from tools.evaluation.data.codes import Code
 from tools.evaluation.matching import region_ious
 
 LINEAR_ONLY = {"gallo", "yun", "tekin", "zamberletti", "scanline", "hough", "bottom-hat", "hit-or-miss"}
@@ -104,5 +104,5 @@ def test_the_default_path_imports_no_other_method():
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    others = set(edge.localizers()) - {edge.Reader().settings.localizer}
-    assert not {f"edge.locate.{name.replace('-', '_')}" for name in others} & set(loaded)
+    assert "edge.locate.tiny" in loaded
+    assert not {"edge.locate.published", "edge.locate.networks"} & set(loaded)

@@ -10,7 +10,7 @@ import pytest
 import edge
 from edge.commands import doctor
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
+from edge.symbols import make_symbol
 from edge.tflite import shipped
 
 QR = make_symbol("QR-Code", "hello")

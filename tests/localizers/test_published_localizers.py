@@ -6,13 +6,13 @@ import pytest
 
 import edge
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
-from edge.locate.boosted import Cascade
-from edge.locate.dct_net import magnitudes
-from edge.locate.sweeps import Sweep, slopes_of
+from edge.locate.published.sweeps import Sweep, slopes_of
+from edge.locate.published.trained.boosted import Cascade
+from edge.locate.published.trained.dct_net import magnitudes
 from edge.native import core
+from edge.symbols import make_symbol
 from edge.tflite import shipped
-from tools.evaluation.codes import Code
+from tools.evaluation.data.codes import Code
 from tools.evaluation.matching import match_regions
 
 EAN, QR = make_symbol("EAN-13", "400638133393"), make_symbol("QR-Code", "pallet 7 of 12, bay C")

@@ -4,11 +4,11 @@ import numpy as np
 
 from edge.decode import create_decoder
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.ladder.job import Job
 from edge.ladder.matrix import climb
 from edge.results import Region, as_corners
 from edge.settings import Settings
+from edge.symbols import make_symbol
 
 TEXT = "PARCEL-4471902385"
 

@@ -8,9 +8,9 @@ from edge.decode import Decoded
 from edge.draw import optics
 from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import Symbol, make_symbol
 from edge.ladder.matrix.grid import Grid
 from edge.ladder.matrix.trust import trusted
+from edge.symbols import Symbol, make_symbol
 
 LATTICED = ("QR-Code", "Micro-QR", "rMQR", "DataMatrix", "Aztec", "PDF417", "MicroPDF417")
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from edge.draw.contents import DRAWN_FORMATS, random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
+from edge.symbols import make_symbol
 
 PAPER = 225
 

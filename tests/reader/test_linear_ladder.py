@@ -7,8 +7,8 @@ import edge
 from edge.draw import optics
 from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.results import as_corners
+from edge.symbols import make_symbol
 
 
 def read_at(reader, picture, corners):

@@ -10,8 +10,8 @@ import edge
 from edge.bench.frames import draw_frame
 from edge.draw.contents import DRAWN_FORMATS, random_symbol
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.frames import to_gray
+from edge.symbols import make_symbol
 
 
 def label(format, content, degrees=20, **options):

@@ -6,9 +6,9 @@ import pytest
 import edge
 from edge.draw import optics
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.ladder import schedule
 from edge.ladder.lone_code import lone_code_regions
+from edge.symbols import make_symbol
 
 
 def rack(symbols, pixels_per_module, columns, side):

@@ -13,14 +13,14 @@ import numpy as np
 import pytest
 
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.results import Read
 from edge.service.config import load_config
 from edge.service.daemon import Daemon
 from edge.service.events import new_event
 from edge.service.log.query import Filter, select
 from edge.service.sources import Frame, Source
-from tools.service.receivers import EDGE
+from edge.symbols import make_symbol
+from tools.benchmarks.service.receivers import EDGE
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests/cases"

@@ -15,9 +15,9 @@ from edge.service.config import Log
 from edge.service.events import new_event
 from edge.service.log.journal import Journal
 from edge.service.log.query import Filter, select
-from tools.service.commands import fill_log
-from tools.service.kills import measure_kills
-from tools.service.receivers import start_edge
+from tools.benchmarks.service.commands import fill_log
+from tools.benchmarks.service.kills import measure_kills
+from tools.benchmarks.service.receivers import start_edge
 
 DAY = 86_400
 

@@ -18,7 +18,7 @@ from edge.service.events import new_event
 from edge.service.log.journal import Journal
 from edge.service.outputs import build_outputs
 from edge.service.outputs.framing import Framing
-from tools.service.receivers import WebhookReceiver
+from tools.benchmarks.service.receivers import WebhookReceiver
 
 
 @contextmanager

@@ -35,8 +35,8 @@ from service_helpers import (
 from edge.draw.belt import Belt
 from edge.service.config import load_config
 from edge.service.sources import Frame, Source
-from tools.service.belt import measure_belt, measure_latency, measure_memory, write_video
-from tools.service.receivers import WebhookReceiver, start_edge
+from tools.benchmarks.service.belt import measure_belt, measure_latency, measure_memory, write_video
+from tools.benchmarks.service.receivers import WebhookReceiver, start_edge
 
 
 @contextmanager

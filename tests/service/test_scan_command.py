@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 from service_helpers import CASES, MARKUP, edge, json_lines, label, scene
 
-from tools.service.receivers import start_edge
+from tools.benchmarks.service.receivers import start_edge
 
 
 def test_output_follows_zbarimg():

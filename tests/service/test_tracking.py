@@ -10,7 +10,7 @@ from edge.draw.belt import Belt
 from edge.service.config import load_config
 from edge.service.daemon import Daemon
 from edge.tracking.tracker import Tracker
-from tools.service.belt import generated, score
+from tools.benchmarks.service.belt import generated, score
 
 A, B, QR = label("PK-0001"), label("PK-0002"), label("https://example.org/1", "QR-Code", 4)
 NOISE = np.random.default_rng(0).normal(0, 3, (800, 1400)).round().astype(np.int8)

@@ -1,7 +1,7 @@
 import numpy as np
 
-from edge.locate.boosted import WINDOW, Cascade, lbp_planes
-from tools.training.boosting import train_cascade
+from edge.locate.published.trained.boosted import WINDOW, Cascade, lbp_planes
+from tools.training.localizers.boosting import train_cascade
 
 
 def test_a_cascade_learns_a_dark_spot_and_survives_its_file(tmp_path):

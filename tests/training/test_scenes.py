@@ -4,8 +4,8 @@ import pytest
 import zxingcpp
 
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.errors import EdgeError
+from edge.symbols import make_symbol
 from tools.scenes.chance import Chance
 from tools.scenes.pose import random_pose
 from tools.scenes.scene import MOST_CODES, SceneGenerator, visible_share

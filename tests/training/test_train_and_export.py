@@ -9,19 +9,19 @@ from torch import nn
 
 import edge
 from edge.draw.label import draw_label
-from edge.draw.symbols import make_symbol
 from edge.errors import EdgeError
+from edge.symbols import make_symbol
 from edge.tflite import Model, shipped
 from tools import export, train
-from tools.evaluation.datasets import load_set
+from tools.evaluation.data.datasets import load_set
 from tools.training.checkpoint import SHIPPED, Checkpoint
 from tools.training.labelled import LabelledViews, outlined
 from tools.training.layers import convolution
-from tools.training.pictures import Outline
+from tools.training.localizers.pictures import Outline
+from tools.training.localizers.tiny_examples import mirrored
+from tools.training.localizers.tiny_targets import cell_targets
 from tools.training.quantize import float_run, write_model
 from tools.training.recipe import Export, load_recipe
-from tools.training.tiny_examples import mirrored
-from tools.training.tiny_targets import cell_targets
 from tools.training.validation import EarlyStopping, Split
 
 EAN = make_symbol("EAN-13", "400638133393")

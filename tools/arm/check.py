@@ -27,7 +27,7 @@ def scalar_kernels(library: Path) -> Iterator[str]:
         r"^\w+ <edge::[^\n]*?hot::(\w+)[^\n]*>:\n(.*?)\n\n", listing, re.MULTILINE | re.DOTALL
     )
     vectorised = {name for name, code in functions if _NEON.search(code)}
-    sources = "".join(path.read_text() for path in (CHECKOUT / "cpp").glob("*.cpp"))
+    sources = "".join(path.read_text() for path in (CHECKOUT / "cpp").rglob("*.cpp"))
     kernels = re.findall(r"EDGE_KERNEL\s[^(]*?(\w+)\(", sources)
     print(f"NEON in {len(vectorised & set(kernels))} of {len(set(kernels))} kernels")
     yield from (f"{name} has no NEON instructions" for name in kernels if name not in vectorised)

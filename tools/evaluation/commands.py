@@ -12,14 +12,14 @@ from edge.errors import EdgeError
 from edge.formats import parse_formats
 from edge.results import Kind
 from edge.settings import Restore
-from tools.evaluation.conditions import GS1_128
-from tools.evaluation.convert import convert
-from tools.evaluation.datasets import DataSet, load_set
-from tools.evaluation.detections import read_detections
-from tools.evaluation.envelope import SWEEPS, Case, measure_envelope
+from tools.evaluation.data.convert import convert
+from tools.evaluation.data.datasets import DataSet, load_set
+from tools.evaluation.data.detections import read_detections
+from tools.evaluation.generated.conditions import GS1_128
+from tools.evaluation.generated.envelope import SWEEPS, Case, measure_envelope
+from tools.evaluation.generated.misreads import FRAMES, measure_misreads
 from tools.evaluation.localization import Protocol, measure_regions, positioned
 from tools.evaluation.lowres import STEPS, measure_low_resolution
-from tools.evaluation.misreads import FRAMES, measure_misreads
 from tools.evaluation.options import (
     Run,
     jobs_option,
@@ -31,7 +31,7 @@ from tools.evaluation.options import (
 )
 from tools.evaluation.readers import PEERS
 from tools.evaluation.reading import measure_reads
-from tools.evaluation.report import Report
+from tools.evaluation.reports.report import Report
 from tools.evaluation.workers import Workers
 
 _KINDS = click.Choice(get_args(Kind))
@@ -219,7 +219,7 @@ def docs(
     jobs: int | None,
 ) -> None:
     """Regenerate the accuracy tables and plots of the manual from the sets in PHOTOS."""
-    from tools.evaluation.manual import PARTS, Manual  # It imports Matplotlib, which is slow.
+    from tools.evaluation.reports.manual import PARTS, Manual  # It imports Matplotlib, which is slow.
 
     with Workers(jobs) as workers:
         run = Run(workers, Report("docs"), {})

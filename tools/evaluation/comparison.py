@@ -13,8 +13,8 @@ from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
 from edge.frames import Gray
 from edge.results import Kind
-from tools.evaluation.codes import Code
-from tools.evaluation.datasets import DataSet
+from tools.evaluation.data.codes import Code
+from tools.evaluation.data.datasets import DataSet
 from tools.evaluation.localization import LocationScore, Outcome, Protocol, judge, measure_regions
 from tools.evaluation.readers import Contender
 from tools.evaluation.workers import Workers

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from edge.errors import EdgeError
 from edge.results import Kind, Region, as_corners
-from tools.evaluation.codes import Code, Picture
-from tools.evaluation.datasets import CATEGORIES, DataSet
+from tools.evaluation.data.codes import Code, Picture
+from tools.evaluation.data.datasets import CATEGORIES, DataSet
 from tools.evaluation.matching import (
     match_rows,
     pixel_counts,

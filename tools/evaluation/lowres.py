@@ -12,8 +12,8 @@ from PIL import Image
 from edge.errors import EdgeError
 from edge.frames import Gray
 from edge.results import Kind
-from tools.evaluation.codes import Code, Picture
-from tools.evaluation.datasets import DataSet
+from tools.evaluation.data.codes import Code, Picture
+from tools.evaluation.data.datasets import DataSet
 from tools.evaluation.matching import upright_boxes
 from tools.evaluation.readers import Contender
 from tools.evaluation.scoring import comparable

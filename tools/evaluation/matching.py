@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.results import Point, Region
-from tools.evaluation.codes import Code
+from tools.evaluation.data.codes import Code
 
 Outline = Sequence[Point]
 

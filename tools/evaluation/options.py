@@ -15,9 +15,9 @@ from edge import EdgeError, localizers
 from edge.commands.options import reader_options
 from edge.settings import Settings
 from edge.text import printable
-from tools.evaluation.datasets import DataSet, load_set
+from tools.evaluation.data.datasets import DataSet, load_set
 from tools.evaluation.readers import PEERS, Contender
-from tools.evaluation.report import Report
+from tools.evaluation.reports.report import Report
 from tools.evaluation.workers import Workers
 
 Command = Callable[..., Any]

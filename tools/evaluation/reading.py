@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from edge.errors import EdgeError
-from tools.evaluation.codes import Code, Picture
-from tools.evaluation.datasets import DataSet
+from tools.evaluation.data.codes import Code, Picture
+from tools.evaluation.data.datasets import DataSet
 from tools.evaluation.matching import is_located
 from tools.evaluation.readers import Contender
 from tools.evaluation.scoring import Found, Verdict, score_reads

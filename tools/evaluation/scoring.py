@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.formats import FORMATS
 from edge.results import Kind, Point, Read
-from tools.evaluation.codes import Code
+from tools.evaluation.data.codes import Code
 
 
 @dataclass(frozen=True, slots=True)

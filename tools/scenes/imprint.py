@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.draw.symbols import Symbol
 from edge.frames import Gray
+from edge.symbols import Symbol
 from tools.scenes.chance import Chance
 from tools.scenes.stock import Stock, fit, repeat
 

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from edge.draw.label import draw_label
-from edge.draw.symbols import Symbol
 from edge.frames import Gray
+from edge.symbols import Symbol
 from tools.scenes.camera import photograph
 from tools.scenes.chance import Chance
 from tools.scenes.imprint import Imprint, imprint, modules_across

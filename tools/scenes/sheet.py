@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from edge.draw.optics import Picture
-from edge.draw.symbols import Symbol
 from edge.frames import Gray
+from edge.symbols import Symbol
 from tools.scenes.chance import Chance
 from tools.scenes.imprint import Imprint
 from tools.scenes.lookalikes import emblem, lookalike

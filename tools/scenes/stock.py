@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from edge.draw.contents import DRAWN_FORMATS, random_symbol
-from edge.draw.symbols import Symbol, make_symbol
 from edge.errors import EdgeError
 from edge.frames import Gray, shrink
 from edge.pictures import list_pictures, load_picture
+from edge.symbols import Symbol, make_symbol
 from tools.scenes.chance import Chance
 
 _COMMON: dict[str, float] = {

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from edge.draw import optics
 from edge.errors import EdgeError
 from edge.frames import Gray
-from tools.evaluation.codes import Code, Picture
+from tools.evaluation.data.codes import Code, Picture
 from tools.scenes.stock import fit
-from tools.training.pictures import Outline, Outlined
+from tools.training.localizers.pictures import Outline, Outlined
 
 
 def outlined(picture: Picture) -> Outlined:

@@ -12,16 +12,16 @@ from torch import Tensor, nn
 
 # Each module of this package has a `recipe`, and is imported only when chosen.
 RECIPES: dict[str, str] = {
-    "bars": "linear",
-    "matrix": "matrix",
-    "mosaic": "mosaic",
-    "tiny": "tiny",
-    "zharkov": "zharkov",
-    "yolo-nano": "yolo",
-    "block-net": "block_net",
-    "dct-net": "dct_net",
-    "zamberletti": "zamberletti",
-    "cascade": "cascade",
+    "bars": "restorers.linear",
+    "matrix": "restorers.matrix",
+    "mosaic": "restorers.mosaic",
+    "tiny": "localizers.tiny",
+    "zharkov": "localizers.zharkov",
+    "yolo-nano": "localizers.yolo",
+    "block-net": "localizers.block_net",
+    "dct-net": "localizers.dct_net",
+    "zamberletti": "localizers.zamberletti",
+    "cascade": "localizers.cascade",
 }
 
 Batch = Sequence[Any]

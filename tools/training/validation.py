@@ -7,10 +7,10 @@ from typing import Any
 
 from torch import nn
 
-from tools.evaluation.codes import Picture
-from tools.evaluation.datasets import split_folds
+from tools.evaluation.data.codes import Picture
+from tools.evaluation.data.datasets import split_folds
 from tools.training.labelled import outlined
-from tools.training.localizer import LocalizerRecipe, f1_score
+from tools.training.localizers.localizer import LocalizerRecipe, f1_score
 from tools.training.quantize import float_run
 
 

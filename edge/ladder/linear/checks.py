@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from edge.decode import Decoded
-from edge.draw.symbols import make_symbol
 from edge.ladder.linear.strip import Array, Rows, Strip
+from edge.symbols import make_symbol
 
 OPEN_ENDED = {"I2/5": 0.7, "Codabar": 0.7, "UPC-E": 0.7, "EAN-8": 0.4}
 """A part of a longer code can be a whole, valid symbol of these, so each must span this share of its region.

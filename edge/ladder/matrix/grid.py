@@ -28,7 +28,7 @@ class Pitch(NamedTuple):
 
 
 class Surface(NamedTuple):
-    """How freely a lattice bends; see cpp/lattice.h."""
+    """How freely a lattice bends; see cpp/matrix/lattice.h."""
 
     spacing: int
     stiffness: float
@@ -63,7 +63,7 @@ def find_pitch(view: View, share: float, offset: complex) -> Pitch:
 
 
 class Placement(NamedTuple):
-    """Where a symbol lies among the modules; see cpp/finders.h."""
+    """Where a symbol lies among the modules; see cpp/matrix/finders.h."""
 
     qr: bool
     inverted: bool

@@ -1,0 +1,158 @@
+#include "locate/rivals.h"
+
+#include <cmath>
+#include <cstdint>
+
+namespace edge {
+namespace {
+
+// A pass is trusted less with codes that it sees as very large, or as small when a finer pass has run.
+double merit_of(const Candidate& candidate) {
+  const double large = std::clamp((candidate.shortest_side - 260.) / 400, 0., 0.5);
+  const double small = candidate.pass ? std::clamp((110. - candidate.shortest_side) / 220, 0., 0.3) : 0;
+  return candidate.region.score * (1 - large - small);
+}
+
+struct Rival : Candidate {
+  Point least, most;
+  double merit;
+
+  explicit Rival(const Candidate& candidate) : Candidate(candidate), merit(merit_of(candidate)) {
+    const auto& [a, b, c, d] = region.corners;
+    for (int axis = 0; axis < 2; ++axis) {
+      least[axis] = std::min({a[axis], b[axis], c[axis], d[axis]});
+      most[axis] = std::max({a[axis], b[axis], c[axis], d[axis]});
+    }
+  }
+};
+
+bool contains(const Region& region, Point point) {
+  for (int k = 0; k < 4; ++k) {
+    const Point &a = region.corners[k], &b = region.corners[(k + 1) % 4];
+    if ((b[0] - a[0]) * (point[1] - a[1]) < (b[1] - a[1]) * (point[0] - a[0])) return false;
+  }
+  return true;
+}
+
+// How much of `part` lies in `whole`, judged by a grid of points.
+double share_inside(const Region& part, const Region& whole) {
+  constexpr int kAcross = 9, kDown = 5;
+  const auto between = [](Point a, Point b, double t) {
+    return Point{a[0] + t * (b[0] - a[0]), a[1] + t * (b[1] - a[1])};
+  };
+  int inside = 0;
+  for (int x = 0; x < kAcross; ++x) {
+    const Point top = between(part.corners[0], part.corners[1], (x + 0.5) / kAcross);
+    const Point bottom = between(part.corners[3], part.corners[2], (x + 0.5) / kAcross);
+    for (int y = 0; y < kDown; ++y) inside += contains(whole, between(top, bottom, (y + 0.5) / kDown));
+  }
+  return double(inside) / (kAcross * kDown);
+}
+
+bool apart(const Rival& a, const Rival& b, double gap = 0) {
+  return std::max({a.least[0] - b.most[0], b.least[0] - a.most[0], a.least[1] - b.most[1],
+                   b.least[1] - a.most[1]}) > gap;
+}
+
+// Whether `part`, which lies in `whole`, is only the clearest piece of that code, and no code of its own.
+bool is_whole_of(const Rival& whole, const Rival& part) {
+  const double lead = whole.region.score - part.region.score;
+  if (whole.region.linear != part.region.linear) return lead > 0.05;
+  const double height = whole.shortest_side * std::pow(4, whole.pass - part.pass);
+  if (!whole.region.linear) return lead > (part.shortest_side > 120 ? -0.15 : 0.12);
+  // From afar, two linear codes in a row look like one.
+  return lead > (height < 1.3 * part.shortest_side && part.shortest_side > 100 ? -0.15 : 0.08);
+}
+
+void turn_about(Region& region) {
+  std::rotate(region.corners.begin(), region.corners.begin() + 2, region.corners.end());
+}
+
+// Lengthens a linear region by another that carries on from its end, with less than a quiet zone between.
+bool extend(Region& region, Region next, double widest_gap) {
+  auto &ours = region.corners, &theirs = next.corners;
+  const Point axis{ours[1][0] - ours[0][0] + ours[2][0] - ours[3][0],
+                   ours[1][1] - ours[0][1] + ours[2][1] - ours[3][1]};
+  const double length = std::sqrt(axis[0] * axis[0] + axis[1] * axis[1]);
+  const auto along = [&](Point p) { return (p[0] * axis[0] + p[1] * axis[1]) / length; };
+  const auto down = [&](Point p) { return (p[1] * axis[0] - p[0] * axis[1]) / length; };
+  if (along(theirs[1]) < along(theirs[0])) turn_about(next);
+  const double height = down(ours[2]) - down(ours[1]), added = along(theirs[1]) - along(ours[1]);
+  const double gap = (along(theirs[0]) + along(theirs[3]) - along(ours[1]) - along(ours[2])) / 2;
+  const double step = std::abs(down(theirs[0]) - down(ours[1])) + std::abs(down(theirs[3]) - down(ours[2]));
+  const double bend = std::abs(down(theirs[1]) - down(theirs[0])) / (along(theirs[1]) - along(theirs[0]));
+  if (!(gap < std::min(widest_gap, 0.4 * height) && gap > -length / 3 && added > widest_gap &&
+        step < 0.6 * height && bend < 0.15))
+    return false;
+  ours[1] = theirs[1], ours[2] = theirs[2];
+  return true;
+}
+
+// A wide space or a glint can make the cells of a long code see an end where there is none.
+void join_pieces(std::vector<Rival>& rivals) {
+  const auto is_piece = [](const Rival& rival) { return rival.region.linear && rival.region.score > 0.5; };
+  for (std::size_t first = 0; first < rivals.size(); ++first) {
+    const double widest_gap = 10 * std::pow(4, rivals[first].pass);
+    for (std::size_t second = first + 1; second < rivals.size() && is_piece(rivals[first]); ++second) {
+      const Rival& other = rivals[second];
+      if (!is_piece(other) || other.pass != rivals[first].pass || apart(rivals[first], other, widest_gap))
+        continue;
+      Candidate whole = rivals[first];
+      if (!extend(whole.region, other.region, widest_gap)) {
+        turn_about(whole.region);
+        if (!extend(whole.region, other.region, widest_gap)) continue;
+      }
+      rivals[first] = Rival(whole);
+      rivals.erase(rivals.begin() + std::ptrdiff_t(second));
+      second = first;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Region> settle_rivals(std::vector<Candidate> candidates, double min_score, int limit) {
+  std::vector<Rival> rivals;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.pass && candidate.shortest_side < (candidate.region.linear ? 14 : 36)) continue;
+    rivals.emplace_back(candidate);
+  }
+  std::stable_sort(rivals.begin(), rivals.end(), [](auto& a, auto& b) { return a.merit > b.merit; });
+  rivals.erase(rivals.begin() + std::min<std::ptrdiff_t>(rivals.size(), std::int64_t{3} * limit),
+               rivals.end());
+  join_pieces(rivals);
+
+  std::vector<Rival> kept;
+  for (Rival& rival : rivals) {
+    std::vector<std::size_t> parts;  // of this rival, among those kept
+    bool beaten = false;
+    for (std::size_t index = 0; index < kept.size() && !beaten; ++index) {
+      Rival& other = kept[index];
+      if (apart(rival, other)) continue;
+      const double covered = share_inside(rival.region, other.region);
+      const double covers = share_inside(other.region, rival.region);
+      if (std::max(covered, covers) < 0.5) continue;
+      beaten = covers < 0.7 || covered > 0.65 || !is_whole_of(rival, other);
+      if (beaten && std::min(covered, covers) > 0.5) {
+        other.region.score = std::max(other.region.score, rival.region.score);
+      }
+      parts.push_back(index);
+    }
+    if (beaten) continue;
+    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+      rival.region.score = std::max(rival.region.score, kept[*part].region.score);
+      kept.erase(kept.begin() + std::ptrdiff_t(*part));
+    }
+    kept.push_back(rival);
+  }
+
+  std::vector<Region> regions;
+  for (const Rival& rival : kept) {
+    if (rival.region.score >= min_score) regions.push_back(rival.region);
+  }
+  std::stable_sort(regions.begin(), regions.end(), [](auto& a, auto& b) { return a.score > b.score; });
+  regions.resize(std::min(regions.size(), std::size_t(limit)));
+  return regions;
+}
+
+}  // namespace edge

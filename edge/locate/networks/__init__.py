@@ -1,0 +1,1 @@
+"""The networks besides `tiny` that find codes in a whole picture."""

@@ -1,0 +1,1 @@
+"""The methods of Bodnár's thesis that measure each tile by a formula."""

@@ -1,0 +1,1 @@
+"""The methods of Bodnár's thesis that are trained."""

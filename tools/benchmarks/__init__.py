@@ -1,0 +1,1 @@
+"""Measurements of time and memory. See docs/benchmarks.md."""

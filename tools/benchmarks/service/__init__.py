@@ -1,0 +1,1 @@
+"""Measurements of the running daemon, shared by the benchmark and the tests."""

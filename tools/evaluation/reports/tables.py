@@ -1,0 +1,222 @@
+"""Result rows as tables, which the terminal, the page and the manual each render."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tabulate import tabulate
+
+from edge.text import printable
+from tools.evaluation.generated.envelope import SWEEPS
+from tools.evaluation.matching import precision_recall_f1
+from tools.evaluation.reading import MODULE_RANGES
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    text_columns: int = 1
+    """The first ones, which are aligned left."""
+
+    def render(self, style: str = "simple") -> str:
+        """Names come from users' label files, so control characters are kept from the terminal."""
+        rows = [[printable(str(cell)) for cell in row] for row in self.rows]
+        align = ["left" if index < self.text_columns else "right" for index in range(len(self.header))]
+        header = [printable(cell) for cell in self.header]
+        return tabulate(rows, header, style, disable_numparse=True, colalign=align if rows else None)
+
+
+def number(value: float | None, spelling: str = ".3f") -> str:
+    return "–" if value is None else format(value, spelling)
+
+
+def distinct(rows: Iterable[Row], key: str) -> list[Any]:
+    return list(dict.fromkeys(row[key] for row in rows))
+
+
+def summed(rows: Iterable[Row], keys: Sequence[str] = ("codes", "right", "wrong")) -> Row:
+    rows = list(rows)
+    return {key: sum(row[key] for row in rows) for key in keys}
+
+
+def mean_cpu_ms(rows: Sequence[Row]) -> float:
+    return sum(row["cpu_ms"] * row["pictures"] for row in rows) / (sum(row["pictures"] for row in rows) or 1)
+
+
+def groups(rows: Sequence[Row], breakdown: str) -> dict[str, dict[str, list[Row]]]:
+    """A breakdown's entries in all sets, by group and then by reader."""
+    found: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        for name, entry in row[breakdown].items():
+            found[name][row["reader"]].append(entry)
+    order = MODULE_RANGES if breakdown == "by_pixels_per_module" else sorted(found)
+    return {name: found[name] for name in order if name in found}
+
+
+def right_and_wrong(row: Row) -> str:
+    return f"{row['right']:,}" + (f" ({row['wrong']:,})" if row["wrong"] else "")
+
+
+def _by_reader(
+    title: str,
+    first: str,
+    grouped: dict[str, dict[str, list[Row]]],
+    readers: list[str],
+    cell: Callable[[list[Row]], str],
+) -> Table:
+    lines = [
+        [
+            name,
+            f"{summed(each[readers[0]], ['codes'])['codes']:,}",
+            *(cell(each[reader]) for reader in readers),
+        ]
+        for name, each in grouped.items()
+    ]
+    return Table(title, [first, "Codes", *readers], lines)
+
+
+def _by_set(rows: Sequence[Row]) -> dict[str, dict[str, list[Row]]]:
+    sets, readers = distinct(rows, "set"), distinct(rows, "reader")
+    members = {name: [name] for name in sets} | ({"all": sets} if len(sets) > 1 else {})
+    return {
+        name: {reader: [r for r in rows if r["set"] in among and r["reader"] == reader] for reader in readers}
+        for name, among in members.items()
+    }
+
+
+def read_tables(rows: Sequence[Row]) -> dict[str, Table]:
+    readers, by_set = distinct(rows, "reader"), _by_set(rows)
+
+    def reads(entries: list[Row]) -> str:
+        return right_and_wrong(summed(entries))
+
+    def lost(entries: list[Row]) -> str:
+        return "{not_located} / {not_decoded}".format(**summed(entries, ("not_located", "not_decoded")))
+
+    tables = {
+        "sets": _by_reader("Right reads (wrong ones in brackets)", "Set", by_set, readers, reads),
+        "time": _by_reader(
+            "CPU milliseconds a picture", "Set", by_set, readers, lambda r: f"{mean_cpu_ms(r):.1f}"
+        ),
+        "symbologies": _by_reader(
+            "Right reads by symbology", "Type", groups(rows, "by_symbology"), readers, reads
+        ),
+        "modules": _by_reader(
+            "Right reads by pixels a module", "Pixels", groups(rows, "by_pixels_per_module"), readers, reads
+        ),
+    }
+    if locating := distinct((row for row in rows if row["not_located"] or row["not_decoded"]), "reader"):
+        tables["misses"] = _by_reader(
+            "Misses: not located / located and not decoded", "Set", by_set, locating, lost
+        )
+    return tables
+
+
+def location_tables(rows: Sequence[Row]) -> dict[str, Table]:
+    shares = ("precision", "recall", "f1")
+    overlap = [
+        [
+            *(row[key] for key in ("set", "reader", "codes", "regions")),
+            *(number(part[share]) for part in (row, row["pixels"]) for share in shares),
+            number(row["cpu_ms"], ".2f"),
+        ]
+        for row in rows
+    ]
+    precision = [
+        [row["set"], row["reader"], name, *map(number, values.values())]
+        for row in rows
+        for name, values in row["ap"].items()
+    ]
+
+    def f1(entries: list[Row]) -> str:
+        total = summed(entries, ("matched", "regions", "codes"))
+        return number(precision_recall_f1(*total.values())[2] if total["codes"] else None)
+
+    return {
+        "overlap": Table(
+            f"Regions at an IoU of {rows[0]['iou']}, and pixel by pixel",
+            [
+                "Set",
+                "Localizer",
+                "Codes",
+                "Regions",
+                "Precision",
+                "Recall",
+                "F1",
+                "Pixel P",
+                "Pixel R",
+                "Pixel F",
+                "ms",
+            ],
+            overlap,
+            2,
+        ),
+        "ap": Table(
+            "Average precision",
+            ["Set", "Localizer", "Class", "AP 0.5", "AP 0.5:0.95", "Small", "Medium", "Large"],
+            precision,
+            3,
+        ),
+        "modules": _by_reader(
+            "F1 by pixels a module",
+            "Pixels",
+            groups(rows, "by_pixels_per_module"),
+            distinct(rows, "reader"),
+            f1,
+        ),
+    }
+
+
+def low_resolution_tables(rows: Sequence[Row]) -> dict[str, Table]:
+    tables = {}
+    for kind in distinct(rows, "kind"):
+        mine = [row for row in rows if row["kind"] == kind]
+        lines = []
+        for reader in distinct(mine, "reader"):
+            steps = [row for row in mine if row["reader"] == reader]
+            cpu_ms = sum(row["cpu_ms"] for row in steps) / len(steps)
+            lines.append(
+                [reader, *(f"{row['share']:.0%}" for row in steps), summed(steps)["wrong"], f"{cpu_ms:.2f}"]
+            )
+        header = [
+            "Pixels a module",
+            *(f"{step:.1f}" for step in distinct(mine, "pixels_per_module")),
+            "Wrong",
+            "ms",
+        ]
+        tables[kind] = Table(f"Share read of {mine[0]['codes']} shrunk {kind} codes", header, lines)
+    return tables
+
+
+def envelope_tables(rows: Sequence[Row]) -> dict[str, Table]:
+    cases: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+    for row in rows:
+        pose = "any rotation" if row["any_rotation"] else "upright"
+        cases[f"{row['format']}, {row['pixels_per_module']:g} px, {pose}", row["reader"]].append(row)
+    lines = [
+        [
+            *case,
+            *(number(row["limit"], "g") for row in each),
+            "{wrong} of {codes:,}".format(**summed(each, ("wrong", "codes"))),
+        ]
+        for case, each in cases.items()
+    ]
+    header = ["Code", "Reader", *(SWEEPS[name].title for name in distinct(rows, "condition")), "Wrong"]
+    return {"limits": Table("The worst value at which 90% are read", header, lines, 2)}
+
+
+def wrong_read_tables(rows: Sequence[Row]) -> dict[str, Table]:
+    lines = [
+        [row["frames"], row["reader"], *(f"{row[key]:,}" for key in ("count", "right", "wrong"))]
+        for row in rows
+    ]
+    return {
+        "wrong": Table(
+            "Wrong reads on generated frames", ["Frames", "Reader", "Count", "Right", "Wrong"], lines, 2
+        )
+    }

@@ -1,1 +1,0 @@
-"""Measurements of the running daemon, shared by tools/benchmark_service.py and the tests."""
