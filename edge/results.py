@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from edge.gs1 import parse_gs1
+
 Kind = Literal["linear", "matrix"]
 Point = tuple[float, float]
 Corners = tuple[Point, Point, Point, Point]
@@ -54,6 +56,17 @@ class Read:
     corners: Corners
     pixels_per_module: float
     rung: str
+
+    @property
+    def gs1(self) -> dict[str, str] | None:
+        """Values by application identifier. None if it is not GS1 data, or is malformed."""
+        fields = parse_gs1(self.text, self.symbology_id).fields
+        return dict(fields) if fields else None
+
+    @property
+    def gs1_error(self) -> str | None:
+        """What is wrong with malformed GS1 data."""
+        return parse_gs1(self.text, self.symbology_id).error
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,4 +28,5 @@ def describe(read: "Read") -> dict[str, Any]:
         "corners": read.corners,
         "pixels_per_module": round(float(read.pixels_per_module), 2),
         "rung": read.rung,
+        **{key: value for key in ("gs1", "gs1_error") if (value := getattr(read, key))},
     }
