@@ -29,10 +29,13 @@ class Symbol(NamedTuple):
         return edges[1:] - edges[:-1]
 
 
-def make_symbol(format: str, content: str | bytes, **options: Any) -> Symbol:
-    """Encode `content`. The options are zxing-cpp's, such as `gs1`, `ec_level` and `force_square`."""
+def make_symbol(format: str, content: str | bytes, variant: str | None = None, **options: Any) -> Symbol:
+    """Encode `content`. `variant` is one of the format's names in zxing-cpp, such as "DataBarStk".
+
+    The options are zxing-cpp's, such as `gs1`, `ec_level` and `force_square`.
+    """
     barcode = zxingcpp.create_barcode(
-        content, getattr(zxingcpp.BarcodeFormat, FORMATS[format].zxing[0]), **options
+        content, getattr(zxingcpp.BarcodeFormat, variant or FORMATS[format].zxing[0]), **options
     )
     modules = np.array(barcode.to_image(scale=1, add_quiet_zones=False))
     text = content if isinstance(content, str) else content.decode("latin-1")

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from edge.frames import Gray
 
 LEVELS_PER_DEVIATION = 40
+_SHEEN_SIDE = 31  # Pixels: five modules or more, so that it leaves the code alone.
 
 
 def standardize(sample: Gray) -> Gray:
@@ -17,6 +18,12 @@ def standardize(sample: Gray) -> Gray:
     )
     gain = LEVELS_PER_DEVIATION / max(deviation.item(), 0.5)
     return cv2.addWeighted(sample, gain, sample, 0, 128 - gain * mean.item())
+
+
+def level(sample: Gray) -> Gray:
+    """Standardized, without the sheen of metal, which can be far stronger than a mark on it."""
+    sheen = cv2.blur(sample, (_SHEEN_SIDE, _SHEEN_SIDE))
+    return standardize(cv2.addWeighted(sample, 0.8, sheen, -0.8, 128))
 
 
 def to_real(standard: Gray) -> NDArray[np.float32]:

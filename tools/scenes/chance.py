@@ -26,3 +26,9 @@ class Chance(random.Random):
         shape = int(height / grain) + 2, int(width / grain / stretch) + 2
         coarse = self.arrays.standard_normal(shape, np.float32)
         return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
+
+    def ramp(self, width: int, height: int) -> Picture:
+        """Each pixel's distance along some direction, most often about that of a side."""
+        turn = self.uniform(0, math.pi) if self.odds(0.4) else self.gauss(self.choice((0, math.pi / 2)), 0.06)
+        x, y = np.arange(width, dtype=np.float32)[None], np.arange(height, dtype=np.float32)[:, None]
+        return x * math.cos(turn) + y * math.sin(turn)

@@ -26,8 +26,13 @@ def modules_across(symbol: Symbol) -> float:
     return symbol.modules.shape[1] / (5 if symbol.format == "MaxiCode" else 1)
 
 
+def is_single_row(symbol: Symbol) -> bool:
+    """Whether all its bars run from top to bottom, unlike those of stacked DataBar and of film."""
+    return symbol.format in _GUARDED or bool((symbol.modules == symbol.modules[0]).all())
+
+
 def imprint(chance: Chance, stock: Stock, symbol: Symbol, width: int) -> Imprint:
-    return (_linear if symbol.kind == "linear" else _matrix)(chance, stock, symbol, width)
+    return (_linear if is_single_row(symbol) else _matrix)(chance, stock, symbol, width)
 
 
 def _spread(chance: Chance, fine: Gray, rows: int) -> Gray:
@@ -78,17 +83,28 @@ def _linear(chance: Chance, stock: Stock, symbol: Symbol, width: int) -> Imprint
     return Imprint(symbol, mask, (side, top, width, height))
 
 
+def _keep_finders(dotted: Gray, finder: Gray, rounded: bool) -> None:
+    """Designers leave the finder patterns of a QR Code solid, as squares or as rings."""
+    side = len(finder)
+    if rounded:
+        radii = np.hypot(*(np.mgrid[:side, :side] - (side - 1) / 2)) * 7 / side
+        finder = np.where((radii < 1.5) | (abs(radii - 3) < 0.5), 255, 0).astype(np.uint8)
+    dotted[:side, :side] = dotted[:side, -side:] = dotted[-side:, :side] = finder
+
+
 def _matrix(chance: Chance, stock: Stock, symbol: Symbol, width: int) -> Imprint:
     rows, columns = symbol.modules.shape
-    module, stacked = width / modules_across(symbol), "PDF417" in symbol.format
+    module, stacked = width / modules_across(symbol), symbol.kind == "linear" or "PDF417" in symbol.format
     height = max(10, round(width * rows / columns * (chance.scale(0.6, 1.4) if stacked else 1)))
     fineness = 1 if symbol.format == "MaxiCode" else int(np.clip(2 * module, 3, 8))
     fine = cv2.resize(~symbol.modules, None, fx=fineness, fy=fineness, interpolation=cv2.INTER_NEAREST)
     style = 1.0 if stacked or fineness < 4 else chance.random()
     if style < 0.17:  # Dot-peened, ink-jet or a designer's dots.
         y, x = np.mgrid[:fineness, :fineness] - (fineness - 1) / 2
-        dot = (fineness * chance.uniform(0.3, 0.55) + 0.5 - np.hypot(x, y)).clip(0, 1) * 255
-        fine = fine & repeat(dot.astype(np.uint8), *fine.shape[::-1])
+        dot = (fineness * chance.uniform(0.2, 0.55) + 0.5 - np.hypot(x, y)).clip(0, 1) * 255
+        solid, fine = fine, fine & repeat(dot.astype(np.uint8), *fine.shape[::-1])
+        if symbol.format == "QR-Code" and chance.odds(0.6):
+            _keep_finders(fine, solid[: 7 * fineness, : 7 * fineness], chance.odds(0.4))
     elif style < 0.22:  # Rounded modules.
         fine = cv2.threshold(cv2.blur(fine, (fineness | 1, fineness | 1)), 127, 255, cv2.THRESH_BINARY)[1]
     elif fineness >= 4:

@@ -12,8 +12,9 @@ from edge.frames import Gray
 from edge.symbols import Symbol
 from tools.scenes.camera import photograph
 from tools.scenes.chance import Chance
-from tools.scenes.imprint import Imprint, imprint, modules_across
+from tools.scenes.imprint import Imprint, imprint, is_single_row, modules_across
 from tools.scenes.lookalikes import lookalike
+from tools.scenes.part import seen_part
 from tools.scenes.pose import Pose, random_pose, random_turn
 from tools.scenes.sheet import Code, Sheet, emblems, in_tones, label, printed_matter, random_tones
 from tools.scenes.stock import Stock
@@ -68,7 +69,7 @@ class SceneGenerator:
         chance = self._chance
         size = min(width, height) * chance.uniform(0.35, 0.8)
         symbol = self._symbol(self._stock.format(), size)
-        print_ = imprint(chance, self._stock, symbol, round(size * (1.2 if symbol.kind == "linear" else 1)))
+        print_ = imprint(chance, self._stock, symbol, round(size * (1.2 if is_single_row(symbol) else 1)))
         sheet = label(chance, self._stock, [print_], 1, size * chance.choice((0, 0.2)))
         turn = random_turn(chance) if chance.odds(0.4) else chance.randrange(4) * math.pi / 2
         scene = Scene(np.full((height, width), sheet.picture[0, 0]), [])
@@ -111,6 +112,22 @@ class SceneGenerator:
                     scene.picture[place], taken[place] = tile, 1
                     scene.codes.append(Code(symbol, np.add(corners, (x, y))))
         return self._photograph(scene) if chance.odds(0.3) else scene
+
+    def workshop(self, width: int, height: int) -> Scene:
+        """Parts of metal or plastic with codes marked into them, and some with lettering alone."""
+        chance = self._chance
+        scene = Scene(self._background(width, height), [])
+        pitch = chance.scale(2.4, 7.5) if chance.odds(0.8) else chance.scale(7, 14)
+        for index in range(chance.randint(2, 4 if pitch < 6 else 2)):
+            # The first may fill the picture, so that the outline of a face is no sign of a code.
+            reach = 240 if index == 0 and chance.odds(0.5) else chance.uniform(25, 120)
+            sheet = seen_part(chance, self._stock, pitch * chance.scale(0.85, 1.3), reach)
+            for _ in range(4):
+                pose = random_pose(chance, sheet.picture, self._anywhere(scene), 1, random_turn(chance), 0.2)
+                if self._place(scene, sheet, pose):
+                    break
+        spots = [code.corners for code in scene.codes if chance.odds(0.3)]
+        return Scene(photograph(chance, scene.picture, 0.3 * pitch, spots, faint=True), scene.codes)
 
     def _photograph(self, scene: Scene) -> Scene:
         modules = [math.dist(*code.corners[:2]) / modules_across(code.symbol) for code in scene.codes]
@@ -161,7 +178,7 @@ class SceneGenerator:
     def _imprint(self, format: str, size: float, zoom: float) -> Imprint:
         symbol = self._symbol(format, size * (1 if format in _COMPACT else 2.2))
         rows, columns = symbol.modules.shape
-        width = size * (2.2 if symbol.kind == "linear" else min(2.2, (columns / rows) ** 0.6))
+        width = size * (2.2 if is_single_row(symbol) else min(2.2, (columns / rows) ** 0.6))
         width = max(width, self._finest_module * modules_across(symbol))
         return imprint(self._chance, self._stock, symbol, math.ceil(width / zoom))
 

@@ -8,8 +8,9 @@ import numpy as np
 from edge.draw.optics import Picture
 from edge.frames import Gray
 from edge.symbols import Symbol
+from tools.scenes.camera import through_moire
 from tools.scenes.chance import Chance
-from tools.scenes.imprint import Imprint
+from tools.scenes.imprint import Imprint, modules_across
 from tools.scenes.lookalikes import emblem, lookalike
 from tools.scenes.stock import Stock
 
@@ -127,6 +128,13 @@ def label(chance: Chance, stock: Stock, prints: list[Imprint], columns: int, mar
     for code in sheet.codes:
         if chance.odds(0.08):
             _damage(chance, sheet.picture, code, tones)
+        elif chance.odds(0.06):
+            _strap(chance, sheet.picture, code, tones)
+        elif code.symbol.kind == "linear" and chance.odds(0.05):
+            _mirror_lamp(chance, sheet.picture, code, tones)
+    if chance.odds(0.04):  # A screen.
+        module = prints[0].box[2] / modules_across(prints[0].symbol)
+        sheet.picture = through_moire(chance, sheet.picture, max(module, 2))
     if chance.odds(0.08):  # Cast metal, cloth or cardboard.
         grain = chance.clouds(width, height, chance.scale(1, 3), chance.choice((1, 1, 5)))
         strength = abs(tones[0] - tones[1]) * chance.uniform(0.05, 0.3)
@@ -143,3 +151,22 @@ def _damage(chance: Chance, picture: Gray, code: Code, tones: Tones) -> None:
         cv2.polylines(picture, [points], False, shade, max(1, round(size.min() * chance.scale(0.01, 0.06))))
     else:
         cv2.circle(picture, points[0].tolist(), round(size.min() * chance.uniform(0.06, 0.2)), shade, -1)
+
+
+def _strap(chance: Chance, picture: Gray, code: Code, tones: Tones) -> None:
+    """A strap, a cable or tape, right across the label."""
+    start, size = code.corners[0], code.corners[2] - code.corners[0]
+    turn = chance.uniform(0, np.pi) if chance.odds(0.4) else chance.gauss(chance.choice((0, np.pi / 2)), 0.08)
+    along = np.array((np.cos(turn), np.sin(turn)))
+    centre, reach = start + size * chance.uniform(0.15, 0.85), along * max(picture.shape)
+    thickness = abs(along[::-1]) @ size * chance.uniform(0.05, 0.2)
+    ends = (np.rint(centre + way * reach).astype(int).tolist() for way in (-1, 1))
+    cv2.line(picture, *ends, chance.choice((*tones, chance.uniform(0, 255))), max(1, round(thickness)))  # type: ignore[call-overload]
+
+
+def _mirror_lamp(chance: Chance, picture: Gray, code: Code, tones: Tones) -> None:
+    """Bars of bare metal, as on a can: faint, and lighter than the paper where they mirror a lamp."""
+    (left, top), (right, bottom) = code.corners[::2].astype(int)
+    bars = picture[top:bottom, left:right]
+    contrast = 0.15 + 0.5 * np.tanh(2 * chance.clouds(bars.shape[1], len(bars), len(bars) * 0.6, 5))
+    bars[:] = (tones[0] + (bars - np.float32(tones[0])) * contrast).clip(0, 255)

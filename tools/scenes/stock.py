@@ -24,7 +24,9 @@ _COMMON: dict[str, float] = {
     "Aztec": 3,
 }
 _COMMON |= {"CODE-39": 3, "I2/5": 3, "UPC-A": 2, "EAN-8": 2, "rMQR": 2, "Micro-QR": 4, "MaxiCode": 1.5}
-_DENSE = {"QR-Code": (0.13, 2000), "DataMatrix": (0.06, 1200), "Aztec": (0.07, 1200), "PDF417": (0.4, 700)}
+_COMMON |= {"DataBar": 4.5, "DataBar-Exp": 3, "UPC-E": 1.5, "MicroPDF417": 1}
+_FORMATS = (*DRAWN_FORMATS, "DX-Film-Edge")
+_DENSE = {"QR-Code": (0.13, 2000), "DataMatrix": (0.06, 1200), "Aztec": (0.07, 1200), "PDF417": (0.45, 1000)}
 """The share of symbols with long contents, and the longest."""
 _FEW_MODULES = {"DataMatrix": 0.2, "Aztec": 0.3, "Micro-QR": 0.5}
 """The share of symbols with a few digits, which look much like a sign or a letter."""
@@ -53,6 +55,32 @@ def fit(mask: Gray, width: float, height: float) -> Gray:
     return cv2.resize(mask, size)
 
 
+def _new_symbol(chance: Chance, format: str) -> Symbol:
+    share, longest = _DENSE.get(format, (0, 0))
+    if chance.odds(share):
+        content = "".join(
+            chance.choices(string.ascii_lowercase + " ", k=int(chance.scale(longest / 8, longest)))
+        )
+        if format == "PDF417":  # From wide and low to higher than wide.
+            return make_symbol(format, content, columns=round(len(content) ** 0.5 * chance.scale(0.28, 0.8)))
+        return make_symbol(format, content)
+    if chance.odds(_FEW_MODULES.get(format, 0)):
+        return make_symbol(format, str(chance.getrandbits(chance.randint(12, 33))))
+    if format == "DataMatrix" and chance.odds(0.4):  # The oblong sizes, which look much like a word.
+        version = chance.choice((25, 26, 26, 26, 26, 27, 28, 28, 29, 30))
+        return make_symbol(format, str(chance.getrandbits(30)), version=str(version))
+    if format == "DataBar" and chance.odds(0.85):
+        variant = chance.choice(("DataBarStk", "DataBarStkOmni"))
+        return make_symbol(format, f"{chance.randrange(10**13):013}", variant)
+    if format == "DataBar-Exp" and chance.odds(0.8):
+        content = f"(91){chance.randrange(10 ** chance.randint(14, 50))}"
+        return make_symbol(format, content, "DataBarExpStk", columns=chance.choice((2, 2, 2, 3, 4)))
+    if format == "DX-Film-Edge":
+        frame = f"/{chance.randint(1, 36)}" if chance.odds(0.7) else ""
+        return make_symbol(format, f"{chance.randint(1, 127)}-{chance.randrange(16)}{frame}")
+    return random_symbol(chance.arrays, format)
+
+
 class Stock:
     """Masks are 255 where there is ink. Each kind is made on demand until there is enough of it."""
 
@@ -62,28 +90,18 @@ class Stock:
         if backgrounds and not self._photo_paths:
             raise EdgeError(f"{backgrounds} holds no pictures")
         self._photos: dict[Path, Gray] = {}
-        self._symbols: dict[str, list[Symbol]] = {name: [] for name in DRAWN_FORMATS}
+        self._symbols: dict[str, list[Symbol]] = {name: [] for name in _FORMATS}
         self._lines: dict[str, list[Gray]] = {"words": [], "digits": [], "signs": []}
         self._pages: list[tuple[Gray, int]] = []
 
     def format(self) -> str:
-        return self._chance.choices(DRAWN_FORMATS, [_COMMON.get(name, 0.6) for name in DRAWN_FORMATS])[0]
+        return self._chance.choices(_FORMATS, [_COMMON.get(name, 0.6) for name in _FORMATS])[0]
 
     def symbol(self, format: str) -> Symbol:
-        chance, made = self._chance, self._symbols[format]
+        made = self._symbols[format]
         if len(made) >= 400:
-            return chance.choice(made)
-        share, longest = _DENSE.get(format, (0, 0))
-        if chance.odds(share):
-            content = "".join(chance.choices(string.ascii_letters, k=int(chance.scale(longest / 8, longest))))
-            made.append(make_symbol(format, content))
-        elif chance.odds(_FEW_MODULES.get(format, 0)):
-            made.append(make_symbol(format, str(chance.getrandbits(chance.randint(12, 33)))))
-        elif format == "DataMatrix" and chance.odds(0.4):  # The oblong sizes, which look much like a word.
-            version = chance.choice((25, 26, 26, 26, 26, 27, 28, 28, 29, 30))
-            made.append(make_symbol(format, str(chance.getrandbits(30)), version=str(version)))
-        else:
-            made.append(random_symbol(chance.arrays, format))
+            return self._chance.choice(made)
+        made.append(_new_symbol(self._chance, format))
         return made[-1]
 
     def photo(self, width: int, height: int) -> Gray | None:

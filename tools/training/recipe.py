@@ -14,6 +14,7 @@ from torch import Tensor, nn
 RECIPES: dict[str, str] = {
     "bars": "restorers.linear",
     "matrix": "restorers.matrix",
+    "marks": "restorers.marks",
     "mosaic": "restorers.mosaic",
     "tiny": "localizers.tiny",
     "zharkov": "localizers.zharkov",

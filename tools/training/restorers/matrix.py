@@ -22,11 +22,11 @@ def _layer(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int 
 
 
 class Restorer(nn.Module):
-    """Works at half the sample's size, about one position a module, and gives 3×3 logits for each."""
+    """Works at one or two positions a module, and gives 3×3 logits for each."""
 
-    def __init__(self) -> None:
+    def __init__(self, stem_size: int = 8, stride: int = 2) -> None:
         super().__init__()
-        self.stem = _layer(1, _CHANNELS, 8, stride=2)
+        self.stem = _layer(1, _CHANNELS, stem_size, stride)
         self.body = nn.ModuleList(_layer(_CHANNELS, _CHANNELS, 3, dilation=each) for each in _DILATIONS)
         self.head = nn.Conv2d(_CHANNELS, 9, 1)
 
@@ -49,6 +49,7 @@ class _Exported(nn.Module):
 
 
 class MatrixRecipe(Recipe):
+    name = "matrix"
     steps = 40_000
     learning_rate = 5e-3
 
@@ -80,7 +81,9 @@ class MatrixRecipe(Recipe):
             return float(np.mean(right))
 
         samples = [sample for sample, _, _ in pairs]
-        return [Export("matrix", _Exported(network), samples, {"task": "restore-matrix"}, share_right, 0.005)]
+        return [
+            Export(self.name, _Exported(network), samples, {"task": "restore-matrix"}, share_right, 0.005)
+        ]
 
 
 recipe = MatrixRecipe()

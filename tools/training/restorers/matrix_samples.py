@@ -1,7 +1,7 @@
 """Pairs of a poorly photographed matrix code and its clean modules."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -208,10 +208,13 @@ def native_pair(printer: Printer) -> Pair:
 
 
 def pair_batches(seed: int, pair: Callable[[Printer], Pair], size: int) -> Iterator[list[Gray]]:
-    """Each pair serves four times, differently flipped, so that drawing does not starve the training."""
     rng = np.random.default_rng(seed)
-    printer = Printer(rng)
-    pool = [pair(printer) for _ in range(40 * size)]
+    return reused(rng, partial(pair, Printer(rng)), size, 4)
+
+
+def reused(rng: Generator, draw: Callable[[], Pair], size: int, times: int) -> Iterator[list[Gray]]:
+    """Each pair serves several times, differently flipped, so that drawing does not starve the training."""
+    pool = [draw() for _ in range(10 * times * size)]
     while True:
         chosen = rng.choice(len(pool), size, replace=False)
         flip_x, flip_y, transpose = rng.choice((-1, 1), 3)
@@ -221,5 +224,5 @@ def pair_batches(seed: int, pair: Callable[[Printer], Pair], size: int) -> Itera
         yield [
             np.ascontiguousarray(each.swapaxes(1, 2) if transpose < 0 else each)[:, None] for each in stacks
         ]
-        for index in chosen[: size // 4]:
-            pool[index] = pair(printer)
+        for index in chosen[: size // times]:
+            pool[index] = draw()
