@@ -57,6 +57,7 @@ class Daemon:
             if self._console:
                 deliveries.append(Delivery(journal, "console", self._console, no_reads=False, resumes=False))
             monitor = Monitor(config, Feed(self._source, config.camera.stall_seconds), journal, deliveries)
+            monitor.troubles += triggers.troubles if triggers else []
             self._start_page(monitor, stack)
             stack.callback(lambda: _record(pipeline.finish(), monitor))
             self._watchdog.notify("READY=1")

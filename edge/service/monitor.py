@@ -29,6 +29,8 @@ class Monitor:
 
     def __init__(self, config: Config, feed: Feed, journal: Journal, deliveries: Sequence[Delivery]) -> None:
         self.config, self.feed, self.journal, self.deliveries = config, feed, journal, deliveries
+        self.troubles = [feed.trouble, journal.trouble]
+        """Of the parts without which no code is read or stored."""
         self.frames = 0
         self.events = {"read": 0, "no-read": 0}
         self._stage_ms = Counter[str]()
@@ -78,11 +80,7 @@ class Monitor:
 
     def faults(self) -> list[str]:
         """Whatever keeps codes from being read or stored."""
-        faults = [
-            f"{each.subject}: {each.cause}"
-            for each in (self.feed.trouble, self.journal.trouble)
-            if each.cause
-        ]
+        faults = [f"{each.subject}: {each.cause}" for each in self.troubles if each.cause]
         if time.monotonic() - self._last_turn > _SECONDS_BEFORE_STUCK:
             faults.append("the main loop is stuck")
         if not self.frames and not faults:

@@ -8,12 +8,12 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from typing import Any
 
-from edge.errors import EdgeError
 from edge.results import Read
 from edge.service.config import Trigger
 from edge.service.network import keep_alive, listen
+from edge.service.pin import TriggerPin
+from edge.service.retry import Trouble
 
 _MOST_OPEN_WINDOWS = 1000
 _MOST_CLIENTS = 16
@@ -31,6 +31,7 @@ class Window:
 class Triggers:
     def __init__(self, config: Trigger) -> None:
         self.count = 0
+        self.troubles: list[Trouble] = []
         self._seconds = config.window_ms / 1000
         self._windows: deque[Window] = deque()
         self._lock = threading.Lock()
@@ -38,7 +39,9 @@ class Triggers:
         self._closing = False
         with ExitStack() as resources:
             if config.gpio is not None:
-                resources.callback(self._watch_pin(config).close)
+                pin = TriggerPin(config, self.fire)
+                resources.callback(pin.close)
+                self.troubles.append(pin.trouble)
             if config.port is not None:
                 listener = listen(config.host, config.port, "the trigger")
                 threading.Thread(target=self._serve, args=(listener,), name="trigger", daemon=True).start()
@@ -69,19 +72,6 @@ class Triggers:
     def close(self) -> None:
         self._closing = True
         self._resources.close()
-
-    def _watch_pin(self, config: Trigger) -> Any:
-        try:
-            from gpiozero import DigitalInputDevice, GPIOZeroError
-        except ImportError:
-            raise EdgeError("trigger.gpio needs gpiozero: `sudo apt install python3-gpiozero`") from None
-        try:
-            # The pin is pulled to its idle level, so the wanted edge is the one that makes it active.
-            pin = DigitalInputDevice(config.gpio, pull_up=config.edge == "falling", bounce_time=0.005)
-        except (GPIOZeroError, OSError) as error:
-            raise EdgeError(f"trigger.gpio {config.gpio} cannot be used: {error}") from None
-        pin.when_activated = self.fire
-        return pin
 
     def _serve(self, listener: socket.socket) -> None:
         with selectors.DefaultSelector() as selector:
