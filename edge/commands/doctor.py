@@ -24,7 +24,7 @@ from edge.errors import EdgeError
 from edge.service.clock import is_synchronised
 from edge.service.config import Config, load_config
 from edge.service.log import file
-from edge.service.log.store import is_being_written
+from edge.service.log.lock import is_being_written
 from edge.service.network import without_secrets
 from edge.service.outputs import OutputConfig
 from edge.service.sources import find_source
@@ -162,7 +162,7 @@ def _log(config: Config) -> str:
             file.check_integrity(connection)
             return f"{path} is sound, up to event {file.last_seq(connection)}; {free:.0f} MB free"
     except sqlite3.Error as error:
-        raise EdgeError(f"{path}: {error}; move it away, and `edge run` starts a new log") from None
+        raise EdgeError(f"{path}: {error}; `edge run` salvages it on meeting the damage") from None
 
 
 def _clock() -> str:

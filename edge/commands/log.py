@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import get_args
 
 import click
 
@@ -13,8 +14,9 @@ from edge.commands.options import config_option, log_option
 from edge.commands.printing import Printer
 from edge.formats import parse_formats
 from edge.service.config import load_config
-from edge.service.events import Event, format_time
-from edge.service.log.query import Filter, select, summarise
+from edge.service.events import Event, EventKind, format_time
+from edge.service.log import requests
+from edge.service.log.query import Filter, refusals, select, summarise
 from edge.text import base64, printable
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -34,6 +36,12 @@ def _microseconds(value: str) -> int:
         ) from None
 
 
+def _numbers(value: str) -> range:
+    if not (ends := re.fullmatch(r"(\d{1,18})(?:-(\d{1,18}))?", value)):
+        raise ValueError(f"{value!r} is neither a number nor a range such as 120-135")
+    return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+
+
 @click.command("log")
 @log_option
 @config_option
@@ -42,11 +50,18 @@ def _microseconds(value: str) -> int:
 @click.option("--formats", "--format", multiple=True, metavar="A,B,...", help="Only these symbologies.")
 @click.option("--text", help="Only codes that contain this text.")
 @click.option("--no-reads", is_flag=True, help="Also show no-read events.")
+@click.option(
+    "--kind", "kinds", type=click.Choice(get_args(EventKind)), multiple=True, help="Only this kind."
+)
+@click.option("--refused", is_flag=True, help="Only events that a receiver refused, with its reason.")
 @click.option("-n", "--last", type=click.IntRange(0, 2**62), metavar="N", help="Only the last N.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing events as they come.")
 @click.option("--summary", is_flag=True, help="Count the events of each format.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
+@click.option("--resend", metavar="OUTPUT", help="Have this output send the events of --seq again.")
+@click.option("--seq", "numbers", type=_numbers, metavar="A-B", help="The events to send again.")
+@click.option("--forget", metavar="OUTPUT", help="Give up the events that wait for a removed output.")
 def command(
     log: Path | None,
     config: Path | None,
@@ -55,36 +70,70 @@ def command(
     formats: Sequence[str],
     text: str | None,
     no_reads: bool,
+    kinds: Sequence[str],
+    refused: bool,
     last: int | None,
     follow: bool,
     summary: bool,
     as_json: bool,
     as_csv: bool,
+    resend: str | None,
+    numbers: range | None,
+    forget: str | None,
 ) -> None:
     """List and export the log's events, oldest first."""
     if summary + as_json + as_csv > 1 or (summary and (follow or last is not None)):
         raise click.UsageError("Give one of --json, --csv and --summary, and --summary without -f or -n.")
+    if (resend is None) != (numbers is None):
+        raise click.UsageError("Give --resend and --seq together.")
     path = load_config(config, {"log.path": log}).log.path
-    text = text and text.encode(errors="replace").decode()
-    wanted = Filter(since, until, parse_formats(formats) if formats else (), text, no_reads or summary)
     printer = Printer()
+    if resend is not None and numbers is not None:
+        count = requests.ask_resend(path, resend, numbers.start, numbers.stop - 1)
+        printer.line(f"{count} events wait for the daemon to send them to {resend!r} again")
+        return
+    if forget is not None:
+        requests.forget_output(path, forget)
+        return
+    if not (kinds or summary or refused):
+        kinds = Filter.kinds
+    kinds = (*kinds, "no-read") if kinds and no_reads else kinds
+    text = text and text.encode(errors="replace").decode()
+    wanted = Filter(since, until, parse_formats(formats) if formats else (), text, kinds, refused)
     if summary:
         _print_summary(printer, summarise(path, wanted))
         return
     write = None
     for events in select(path, wanted, last, follow):
         write = write or (_csv_writer(printer) if as_csv else _line_writer(printer, as_json))
-        write(events)
+        write(_with_refusals(path, events) if refused else events)
         printer.flush()
+
+
+def _with_refusals(path: Path, events: list[Event]) -> list[Event]:
+    reasons = refusals(path, events)
+    return [each._replace(details={**each.details, "refused": reasons.get(each.seq, {})}) for each in events]
 
 
 def _line_writer(printer: Printer, as_json: bool) -> Callable[[list[Event]], None]:
     def line(event: Event) -> str:
-        content = f"{event.format}:{printable(event.text)}" if event.text is not None else event.kind
-        return f"{event.seq}  {event.time}{' ' if event.clock_synced else '?'} {content}"
+        return f"{event.seq}  {event.time}{' ' if event.clock_synced else '?'} {printable(_in_words(event))}"
 
     describe = Event.as_json if as_json else line
     return lambda events: printer.write("".join([describe(event) + "\n" for event in events]))
+
+
+def _in_words(event: Event) -> str:
+    details = event.details
+    words = [
+        event.kind != "read" and event.kind,
+        event.verdict,
+        event.text is not None and f"{event.format}:{event.text}",
+        *(f"{name}={text or ''}" for name, text in details.get("codes", {}).items()),
+        "reason" in details and f"({details['reason']})",
+        *(f"(refused by {output}: {reason})" for output, reason in details.get("refused", {}).items()),
+    ]
+    return " ".join(word for word in words if word)
 
 
 def _csv_writer(printer: Printer) -> Callable[[list[Event]], None]:

@@ -46,9 +46,9 @@ class Daemon:
                 stack.enter_context(closing(Triggers(config.trigger))) if config.trigger.enabled else None
             )
             pipeline = Pipeline(config, self._source, triggers)
-            journal = stack.enter_context(closing(Journal(config.log)))
-            for each in config.outputs:  # At once, so that no event is pruned unknown to its output.
-                journal.open_cursor(each.name)
+            journal = stack.enter_context(
+                closing(Journal(config.log, [each.name for each in config.outputs]))
+            )
             deliveries: list[Delivery] = []
             stack.callback(self._finish_deliveries, journal, deliveries)
             for each in config.outputs:

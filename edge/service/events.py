@@ -3,12 +3,19 @@
 import builtins
 import json
 import time
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from edge.results import Corners, Read
 from edge.service.clock import is_synchronised
 from edge.text import base64
+
+EventKind = Literal["read", "no-read", "left", "rejected", "record"]
+_READ_DETAILS: tuple[str, ...] = ()
+"""The attributes of a `Read` that its event carries among the details."""
+_NO_DETAILS: Mapping[str, Any] = MappingProxyType({})
 
 
 class Event(NamedTuple):
@@ -20,7 +27,7 @@ class Event(NamedTuple):
     clock_synced: bool
     device: str
     source: str
-    kind: Literal["read", "no-read"]
+    kind: EventKind
     corners: str | None
     format: str | None = None
     text: str | None = None
@@ -29,7 +36,17 @@ class Event(NamedTuple):
     trigger: int | None = None
     part: int | None = None
     parts: int | None = None
+    verdict: str | None = None
+    details: Mapping[str, Any] = _NO_DETAILS
+    """Further keys of the JSON. They share one column, so a new one needs no new format of the log."""
     stored: bool = True
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> "Event":
+        return cls._make((*row[:-1], json.loads(row[-1]) if row[-1] else _NO_DETAILS, True))
+
+    def as_row(self) -> tuple[Any, ...]:
+        return *self[:-2], _compact_json(dict(self.details)) if self.details else None
 
     @property
     def time(self) -> str:
@@ -58,6 +75,9 @@ class Event(NamedTuple):
         }
         if self.trigger is not None:
             described |= {"trigger": self.trigger, "part": self.part, "parts": self.parts}
+        if self.verdict is not None:
+            described["verdict"] = self.verdict
+        described.update(self.details)
         return described
 
     def as_json(self) -> str:
@@ -73,13 +93,31 @@ def _format_second(seconds: int) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
 
 
-def new_event(device: str, source: str, when: float, corners: Corners | None, read: Read | None) -> Event:
-    """A read, or without one a no-read. The log gives it its `seq` and `id`."""
+def new_event(
+    device: str,
+    source: str,
+    when: float,
+    corners: Corners | None,
+    read: Read | None,
+    kind: EventKind | None = None,
+    verdict: str | None = None,
+    **details: Any,
+) -> Event:
+    """By default a read, or without one a no-read. The log gives it its `seq` and `id`.
+
+    Details that are None are left out.
+    """
     source = source.encode(errors="backslashreplace").decode()  # File names need not be Unicode.
-    place = corners and json.dumps([[round(x, 1), round(y, 1)] for x, y in corners], separators=(",", ":"))
-    event = Event(0, "", round(when * 1e6), is_synchronised(), device, source, "no-read", place)
-    if read is None:
-        return event
-    return event._replace(
-        kind="read", format=read.format, text=read.text, bytes=read.bytes, symbology_id=read.symbology_id
-    )
+    place = corners and _compact_json([[round(x, 1), round(y, 1)] for x, y in corners])
+    kind = kind or ("read" if read else "no-read")
+    event = Event(0, "", round(when * 1e6), is_synchronised(), device, source, kind, place, verdict=verdict)
+    if read:
+        details = {name: getattr(read, name) for name in _READ_DETAILS} | details
+        event = event._replace(
+            format=read.format, text=read.text, bytes=read.bytes, symbology_id=read.symbology_id
+        )
+    return event._replace(details={key: value for key, value in details.items() if value is not None})
+
+
+def _compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

@@ -82,7 +82,7 @@ def json_lines(output):
 
 def logged(path, no_reads=False):
     return (
-        [event for events in select(path, Filter(no_reads=no_reads)) for event in events]
+        [event for events in select(path, Filter(kinds=() if no_reads else Filter.kinds)) for event in events]
         if path.exists()
         else []
     )

@@ -1,32 +1,27 @@
-"""The log's format, and reading it."""
+"""Opening the log's file to read it, and telling its troubles apart."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from json import JSONDecodeError
 from pathlib import Path
 
 from edge.errors import EdgeError
-from edge.service.events import Event
+from edge.service.log import schema
 
-APPLICATION_ID = int.from_bytes(b"edge")
-VERSION = 1
-COLUMNS = ", ".join(f'"{name}"' for name in Event._fields[:-1])
-SCHEMA = f"""
-CREATE TABLE events (
-    seq INTEGER PRIMARY KEY, id TEXT NOT NULL, time_us INTEGER NOT NULL, clock_synced INTEGER NOT NULL,
-    device TEXT NOT NULL, source TEXT NOT NULL, kind TEXT NOT NULL, corners TEXT,
-    format TEXT, text TEXT, bytes BLOB, symbology_id TEXT, "trigger" INTEGER, part INTEGER, parts INTEGER
-);
-CREATE INDEX events_by_time ON events (time_us);
-CREATE TABLE log (id TEXT NOT NULL, pruned_through INTEGER NOT NULL);
-CREATE TABLE cursors (output TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-"""
+OPENING = threading.RLock()
+"""Held to open or to replace a log, so that no thread pairs the old file with the new one's side files."""
+
+
+def require(path: Path) -> None:
+    if not path.is_file():
+        raise EdgeError(f"there is no log at {path}; name one with --log or --config")
 
 
 def is_damage(error: BaseException) -> bool:
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    in_a_row = isinstance(error, JSONDecodeError) or str(error).startswith("Could not decode to UTF-8")
+    return in_a_row or _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def is_disk_trouble(error: BaseException) -> bool:
@@ -37,60 +32,77 @@ def _code(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def is_blank(connection: sqlite3.Connection, path: Path) -> bool:
-    """Whether the file is yet to be made a log. Refuses one that is something else."""
+def format_of(connection: sqlite3.Connection, path: Path) -> int:
+    """The log's format, or 0 for a blank file. Refuses a file that is something else."""
     application, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if tables and application != APPLICATION_ID:
+    if tables and application != schema.APPLICATION_ID:
         raise EdgeError(f"{path} is another program's database, not a log")
-    if tables and version > VERSION:
+    if tables and version > schema.VERSION:
         raise EdgeError(f"{path} has log format {version}, which needs a later edge")
-    return not tables
+    return max(version, 1) if tables else 0
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """A read-only connection; a log that is still blank looks empty."""
-    with closing(_connect_to_read(path)) as connection:
-        if not is_blank(connection, path):
+def reading(path: Path, despite_damage: bool = False) -> Iterator[sqlite3.Connection]:
+    """A read-only connection to a log of any format. One that is still blank looks empty."""
+    with closing(_connect_to_read(path.resolve(), despite_damage)) as connection:
+        version = format_of(connection, path)
+        if version == 1:
+            connection.executescript(schema.VIEWS_OF_FORMAT_1)
+        if version:
             yield connection
             return
     with closing(sqlite3.connect(":memory:")) as connection:
-        connection.executescript(SCHEMA)
+        schema.migrate(connection, 0)
         yield connection
 
 
-def _connect_to_read(path: Path) -> sqlite3.Connection:
-    address = path.absolute().as_uri()
-    connection = sqlite3.connect(f"{address}?mode=ro", uri=True)
-    try:
-        connection.execute("PRAGMA schema_version")
-    except sqlite3.Error as error:
-        connection.close()
-        if not isinstance(error, sqlite3.OperationalError) or _has_journal(path):
+def _connect_to_read(path: Path, despite_damage: bool) -> sqlite3.Connection:
+    def connect(options: str) -> sqlite3.Connection:
+        connection = sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)
+        try:
+            # With a writable schema, SQLite bears with a file that has been cut short.
+            connection.executescript(f"PRAGMA writable_schema = {despite_damage}; PRAGMA schema_version")
+        except sqlite3.Error:
+            connection.close()
             raise
-        # SQLite wants side files, for which there is no room or no right. Without them nobody is writing.
-        return sqlite3.connect(f"{address}?immutable=1", uri=True)
-    return connection
+        return connection
+
+    with OPENING:
+        try:
+            return connect("mode=ro")
+        except sqlite3.OperationalError:
+            # SQLite wants side files, for which there is no room or no right. So nobody is writing, and
+            # the write-ahead file that a killed daemon left can be indexed in memory.
+            return connect("mode=ro&readonly_shm=1" if write_ahead_bytes(path) else "immutable=1")
 
 
-def _has_journal(path: Path) -> bool:
+def write_ahead_bytes(path: Path) -> int:
     with suppress(OSError):
-        return Path(f"{path}-wal").stat().st_size > 0
-    return False
+        return Path(f"{path}-wal").stat().st_size
+    return 0
 
 
 def check_integrity(connection: sqlite3.Connection) -> None:
-    (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+    (verdict,) = connection.execute("PRAGMA main.quick_check(1)").fetchone()
     if verdict != "ok":
         error = sqlite3.DatabaseError(verdict.splitlines()[-1])
         error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
         raise error
 
 
+def number(connection: sqlite3.Connection, query: str, *parameters: object) -> int:
+    """The one number that the query gives, or 0."""
+    row = connection.execute(query, parameters).fetchone()
+    return (row and row[0]) or 0
+
+
 def last_seq(connection: sqlite3.Connection) -> int:
-    return connection.execute(
-        "SELECT coalesce((SELECT max(seq) FROM events), (SELECT pruned_through FROM log), 0)"
-    ).fetchone()[0]
+    """The highest number given out, even if its event has been pruned or lost."""
+    return max(
+        number(connection, "SELECT max(seq) FROM events"),
+        number(connection, "SELECT max(pruned_through, numbered_through) FROM log"),
+    )

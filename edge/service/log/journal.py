@@ -10,12 +10,15 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
+from json import JSONDecodeError
 
 from edge.errors import EdgeError
 from edge.service.config import Log
 from edge.service.events import Event
-from edge.service.log import file
-from edge.service.log.store import Store
+from edge.service.log import file, schema
+from edge.service.log.bounds import Bounds
+from edge.service.log.ledger import Ledger
+from edge.service.log.store import NumbersTaken, Store
 from edge.service.retry import Trouble
 
 _logger = logging.getLogger(__name__)
@@ -24,25 +27,34 @@ _RECENT = 256
 _BATCH = 256
 _MOST_WAITING_FRAMES = 1000
 _SECONDS_BETWEEN_CURSOR_WRITES = 10
-_SECONDS_BETWEEN_AGE_CHECKS = 600
+_SECONDS_EVENTS_WAIT_FOR_UPKEEP = 1
+_SECONDS_AFTER_A_FAILED_REPAIR = 60
+_DAMAGE = "the log was damaged"
 
 
-class Journal:
+class Journal(Ledger):
     """Its own thread does the writing, since an SD card can take a second over one flush."""
 
-    def __init__(self, config: Log) -> None:
-        self._store = Store(config)
+    def __init__(self, config: Log, outputs: Sequence[str] = ()) -> None:
+        self._store = Store(config, outputs)
+        super().__init__(self._store, outputs)
         self.trouble = Trouble(f"the log {config.path} cannot be written, so events are not stored")
-        self.last_seq = self._store.last_seq
-        self.dropped_undelivered = 0
-        self._cursors: dict[str, int] = {}
+        self._bounds = Bounds(self._store, config)
+        self._waiting: queue.Queue[Sequence[Event] | None] = queue.Queue(_MOST_WAITING_FRAMES)
+        self._in_hand: list[Sequence[Event] | None] = []
         self._recent: deque[Event] = deque(maxlen=_RECENT)
         self._unstored: deque[Event] = deque()
         self._changed = threading.Condition()
-        self._waiting: queue.Queue[Sequence[Event] | None] = queue.Queue(_MOST_WAITING_FRAMES)
-        self._damage: sqlite3.Error | None = None
+        self._damage: dict[int, Exception] = {}
+        """By the generation of the file in which it was met."""
+        # A restored backup or a restart on a full disk gives numbers out again, but never ids.
         self._run_id = secrets.token_hex(4)
-        self._cursors_due = self._age_check_due = 0.0
+        self._cursors_due = self._repair_allowed = 0.0
+        self._closing = False
+        self._report_loss(self._store.lost_at_start, _DAMAGE)
+        self._store_in_hand()
+        with suppress(sqlite3.Error):  # The writer meets the same trouble, and reports it.
+            self._refresh(self._store.connect())
         self._thread = threading.Thread(target=self._write_until_closed, name="log", daemon=True)
         self._thread.start()
 
@@ -67,17 +79,6 @@ class Journal:
         self._thread.join()
         self._store.close()
 
-    def open_cursor(self, output: str) -> int:
-        """The last event that this output delivered. A new one starts now, not with the log's history."""
-        seq = min(self._store.cursors.get(output, self.last_seq), self.last_seq)
-        self.move_cursor(output, seq)
-        return seq
-
-    def move_cursor(self, output: str, seq: int) -> None:
-        """Written with the next events, or seconds later: a crash may repeat deliveries, but skips none."""
-        with self._changed:
-            self._cursors[output] = seq
-
     def recent(self) -> list[Event]:
         with self._changed:
             return list(self._recent)
@@ -89,120 +90,152 @@ class Journal:
                 return []
         events = self._fetch(seq, _BATCH)
         if events and events[-1].parts_to_come:
-            events += self._fetch(events[-1].seq, events[-1].parts_to_come)
+            with suppress(EventsGone):
+                events += self._fetch(events[-1].seq, events[-1].parts_to_come)
         return events
 
     def _fetch(self, seq: int, most: int) -> list[Event]:
         with self._changed:
             if self._recent and self._recent[0].seq <= seq + 1:
                 return list(islice((event for event in self._recent if event.seq > seq), most))
-            last_stored = self._store.last_seq
+            last_stored, generation = min(self._store.last_seq, self.last_seq), self._store.generation
             in_memory = [event for event in self._unstored or self._recent if event.seq > seq][:most]
         if seq >= last_stored:
             return in_memory
         try:
             with file.reading(self._store.path) as connection:
-                rows = connection.execute(
-                    f"SELECT {file.COLUMNS} FROM events WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
-                    (seq, last_stored, most),
-                ).fetchall()
-        except sqlite3.Error as error:
+                query = f"SELECT {schema.COLUMNS} FROM events WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?"
+                stored = [Event.from_row(row) for row in connection.execute(query, (seq, last_stored, most))]
+        except (sqlite3.Error, JSONDecodeError) as error:
             if file.is_damage(error):
-                self._damage = error
+                self._damage[generation] = error
             raise OSError(f"cannot read the log: {error}") from error
-        if not rows and not in_memory:  # They were pruned, or set aside, which has been reported.
+        if not stored and not in_memory:  # They were pruned or lost, which has been reported.
             raise EventsGone(last_stored)
-        return [Event(*row) for row in rows] or in_memory
+        return stored or in_memory
 
     def _write_until_closed(self) -> None:
-        closing = False
-        while not closing:
-            batches = []
-            with suppress(queue.Empty):
-                batches.append(self._waiting.get(timeout=1))
-                while len(batches) < _MOST_WAITING_FRAMES:
-                    batches.append(self._waiting.get_nowait())
-            closing = batches[-1:] == [None]
-            self._record([event for batch in batches for event in batch or ()], closing)
-            self._keep_bounds()
-            with self._changed:
-                for _ in batches:
-                    self._waiting.task_done()
-                self._changed.notify_all()
+        while not self._closing:
+            self._collect(wait_seconds=1)
+            self._store_in_hand()
+            self._tidy()
         if self._unstored:
             _logger.error("%d events could not be stored in the log", len(self._unstored))
 
-    def _record(self, new: list[Event], closing: bool) -> None:
+    def _collect(self, wait_seconds: float = 0) -> None:
+        with suppress(queue.Empty):
+            self._in_hand.append(self._waiting.get(timeout=wait_seconds))
+            while len(self._in_hand) < _MOST_WAITING_FRAMES:
+                self._in_hand.append(self._waiting.get_nowait())
+        self._closing |= None in self._in_hand
+
+    def _store_in_hand(self) -> None:
         try:
             try:
-                events = self._write(new, closing)
+                self._write()
+            except NumbersTaken as taken:
+                self._renumber(taken)
+                self._write()
             except sqlite3.DatabaseError as error:
                 if not file.is_damage(error):
                     raise
-                self._damage = error
-                events = self._write(new, closing)
-        except (sqlite3.Error, OSError) as error:
-            self.trouble.failed(error)
-            # After a restart these numbers may be given out again, so the ids must differ.
-            events = [
-                each._replace(id=f"{each.id}-{self._run_id}", stored=False) for each in self._number(new)
-            ]
+                self._damage[self._store.generation] = error
+                self._write()
+        except (sqlite3.Error, OSError, NumbersTaken) as error:
+            self._go_on_without_the_file(error)
+
+    def _write(self) -> None:
+        if damage := self._damage.get(self._store.generation):
+            self._repair(damage)
+        events, (cursors, statements) = self._numbered(), self._unwritten()
+        cursors_are_due = self._closing or time.monotonic() >= self._cursors_due
+        is_due = statements or self.trouble.cause or (cursors_are_due and self._store.lags_behind(cursors))
+        if events or self._unstored or is_due:
+            self._store.write([*self._unstored, *events], cursors, statements)
+            self._mark_written(statements)
+            self._cursors_due = time.monotonic() + _SECONDS_BETWEEN_CURSOR_WRITES
+            with self._changed:
+                self._unstored.clear()
+            self.trouble.over()
+        self._publish(events)
+
+    def _numbered(self) -> list[Event]:
+        new = (event for batch in self._in_hand for event in batch or ())
+        return [
+            event._replace(seq=seq, id=f"{self.id}-{seq}-{self._run_id}")
+            for seq, event in enumerate(new, self.last_seq + 1)
+        ]
+
+    def _renumber(self, taken: NumbersTaken) -> None:
+        """Another file has taken the log's place, or a write that seemed to fail did reach the disk."""
+        with self._changed:
+            waiting = [event for event in self._unstored if event.id not in taken.ids]
+            self._store.last_seq = taken.last_seq
+            if waiting and waiting[0].seq <= taken.last_seq:
+                first = max(taken.last_seq, self.last_seq) + 1
+                waiting = [event._replace(seq=seq) for seq, event in enumerate(waiting, first)]
+            self._unstored = deque(waiting)
+            self._recent.clear()
+            self.last_seq = waiting[-1].seq if waiting else max(taken.last_seq, self.last_seq)
+
+    def _go_on_without_the_file(self, error: Exception) -> None:
+        self.trouble.failed(error)
+        self._publish([event._replace(stored=False) for event in self._numbered()])
+
+    def _publish(self, events: list[Event]) -> None:
+        """Open the events in hand to the outputs."""
         with self._changed:
             self._recent += events
             self.last_seq += len(events)
             self._unstored += (event for event in events if not event.stored)
             overflow = [self._unstored.popleft() for _ in range(len(self._unstored) - MOST_UNSTORED)]
+            if overflow:
+                gone = range(overflow[0].seq, overflow[-1].seq + 1)
+                self._report_loss([gone], "the disk has been full too long")
+            for _ in self._in_hand:
+                self._waiting.task_done()
+            self._in_hand = []
             self._changed.notify_all()
-        if overflow:
-            self._report_loss(range(overflow[0].seq, overflow[-1].seq + 1), "the disk has been full too long")
 
-    def _number(self, new: list[Event]) -> list[Event]:
-        numbered = enumerate(new, self.last_seq + 1)
-        return [event._replace(seq=seq, id=f"{self.id}-{seq}") for seq, event in numbered]
+    def _repair(self, damage: Exception) -> None:
+        started = time.monotonic()
+        if started < self._repair_allowed:
+            raise OSError(f"it is damaged ({damage}), and could not be repaired")
 
-    def _write(self, new: list[Event], closing: bool) -> list[Event]:
-        if self._damage:
-            self._store.set_aside(self._damage)
-            self._damage, self._cursors_due = None, 0.0
-        with self._changed:
-            cursors = dict(self._cursors.items() - self._store.cursors.items())
-        events = self._number(new)
-        cursors_are_due = cursors and (closing or time.monotonic() >= self._cursors_due)
-        if events or self._unstored or cursors_are_due or self.trouble.cause:
-            self._store.write([*self._unstored, *events], cursors)
-            self._cursors_due = time.monotonic() + _SECONDS_BETWEEN_CURSOR_WRITES
-            with self._changed:
-                self._unstored.clear()
-            self.trouble.over()
-        return events
+        def keep_events_moving() -> None:
+            if time.monotonic() - started > _SECONDS_EVENTS_WAIT_FOR_UPKEEP:
+                self._collect()
+                self._go_on_without_the_file(OSError("it is being repaired"))
 
-    def _keep_bounds(self) -> None:
+        self._repair_allowed = started + _SECONDS_AFTER_A_FAILED_REPAIR
+        places = {
+            receiver.output: seq for receiver, seq in self._unwritten()[0].items() if not receiver.client
+        }
+        self._report_loss(self._store.repair(damage, places, keep_events_moving), _DAMAGE)
+        self._repair_allowed = self._cursors_due = 0.0
+
+    def _tidy(self) -> None:
+        started = time.monotonic()
+
+        def keep_events_moving() -> None:
+            if time.monotonic() - started > _SECONDS_EVENTS_WAIT_FOR_UPKEEP:
+                self._collect()
+                self._store_in_hand()
+
         if self.trouble.cause:
             return
         try:
-            while through := self._store.oversize_through():
-                self._report_loss(self._store.prune(through), "the log has reached log.max_megabytes")
-            if time.monotonic() >= self._age_check_due:
-                if through := self._store.expired_through():
-                    self._report_loss(self._store.prune(through), "they are older than log.max_days")
-                else:
-                    self._age_check_due = time.monotonic() + _SECONDS_BETWEEN_AGE_CHECKS
-        except sqlite3.Error as error:
+            for gone in self._bounds.prune_for_size():
+                self._report_loss([gone], "the log has reached log.max_megabytes")
+                keep_events_moving()
+            self._bounds.prune_for_age()
+            self._bounds.limit_write_ahead(keep_events_moving)
+            self._refresh(self._store.connect())
+        except (sqlite3.Error, OSError) as error:
             if file.is_damage(error):
-                self._damage = error
+                self._damage[self._store.generation] = error
             else:
                 self.trouble.failed(error)
-
-    def _report_loss(self, gone: range, reason: str) -> None:
-        with self._changed:
-            cursors = dict(self._cursors)
-        for output, seq in cursors.items():
-            if lost := range(max(gone.start, seq + 1), gone.stop):
-                self.dropped_undelivered += len(lost)
-                _logger.error(
-                    f"EVENTS LOST: {len(lost)} (seq {lost[0]} to {lost[-1]}) were dropped undelivered"
-                    f" to the output {output!r}, because {reason}"
-                )
 
 
 class EventsGone(Exception):

@@ -5,16 +5,18 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
 from edge.errors import EdgeError
 from edge.service.events import Event
-from edge.service.log import file
+from edge.service.log import file, schema
 
 # A read that stayed open while a pager waits would keep the daemon from emptying its write-ahead file.
 _ROWS_AT_ONCE = 5000
 _SECONDS_BETWEEN_LOOKS = 0.2
+_ONE_OF_ITS_CODES_CONTAINS = "EXISTS (SELECT 1 FROM json_each(details, '$.codes') WHERE instr(value, ?))"
 
 
 @dataclass(frozen=True)
@@ -23,18 +25,25 @@ class Filter:
     until_us: int | None = None
     formats: Sequence[str] = ()
     text: str | None = None
-    no_reads: bool = False
+    kinds: Sequence[str] = ("read", "record")
+    """None named means all."""
+    refused: bool = False
 
     def as_sql(self) -> tuple[str, list[Any]]:
         # The plus keeps SQLite walking by seq, so that it never has to sort.
-        tests = {"+time_us >= ?": self.since_us, "+time_us < ?": self.until_us, "instr(text, ?)": self.text}
+        tests = {"+time_us >= ?": self.since_us, "+time_us < ?": self.until_us}
         clauses = [clause for clause, value in tests.items() if value is not None]
         values: list[Any] = [value for value in tests.values() if value is not None]
-        if self.formats:
-            clauses.append(f"format IN ({', '.join('?' * len(self.formats))})")
-        if not self.no_reads:
-            clauses.append("kind = 'read'")
-        return " AND ".join(["seq > ? AND seq <= ?", *clauses]), [*values, *self.formats]
+        if self.text is not None:
+            clauses.append(f"(instr(text, ?) OR kind = 'record' AND {_ONE_OF_ITS_CODES_CONTAINS})")
+            values += [self.text] * 2
+        for column, choices in (("format", self.formats), ("kind", self.kinds)):
+            if choices:
+                clauses.append(f"{column} IN ({', '.join('?' * len(choices))})")
+                values += choices
+        if self.refused:
+            clauses.append("seq IN (SELECT seq FROM refusals)")
+        return " AND ".join(["seq > ? AND seq <= ?", *clauses]), values
 
 
 def select(
@@ -48,11 +57,11 @@ def select(
             query = f"SELECT seq FROM events WHERE {condition} ORDER BY seq DESC LIMIT 1 OFFSET ?"
             (after,) = connection.execute(query, (after, through, *values, last)).fetchone() or (after,)
         identity, newest = _identity(connection), file.last_seq(connection)
-    query = f"SELECT {file.COLUMNS} FROM events WHERE {condition} ORDER BY seq LIMIT {_ROWS_AT_ONCE}"
+    query = f"SELECT {schema.COLUMNS} FROM events WHERE {condition} ORDER BY seq LIMIT {_ROWS_AT_ONCE}"
     while True:
         with _reading(path) as connection:
             rows = connection.execute(query, (after, through, *values)).fetchall()
-        yield [Event(*row) for row in rows]
+        yield [Event.from_row(row) for row in rows]
         if len(rows) == _ROWS_AT_ONCE:
             after = rows[-1][0]
             continue
@@ -69,14 +78,25 @@ def select(
 
 
 def summarise(path: Path, wanted: Filter) -> list[tuple[str, int, int, int]]:
-    """For each format, and for "no-read": the count, and the earliest and latest times."""
+    """For each format read, and each other kind of event: the count, and the first and last times."""
     condition, values = wanted.as_sql()
     with _reading(path) as connection:
         return connection.execute(
-            "SELECT coalesce(format, kind), count(*), min(time_us), max(time_us)"
-            f" FROM events WHERE {condition} GROUP BY format ORDER BY 2 DESC, 1",
+            "SELECT iif(kind = 'read', format, kind), count(*), min(time_us), max(time_us)"
+            f" FROM events WHERE {condition} GROUP BY 1 ORDER BY 2 DESC, 1",
             (*_span(connection, wanted), *values),
         ).fetchall()
+
+
+def refusals(path: Path, events: Sequence[Event]) -> dict[int, dict[str, str]]:
+    """By `seq`, each output that refused one of these events, with its reason."""
+    found: dict[int, dict[str, str]] = {}
+    if events:
+        with _reading(path) as connection:
+            query = "SELECT seq, output, reason FROM refusals WHERE seq BETWEEN ? AND ?"
+            for seq, output, reason in connection.execute(query, (events[0].seq, events[-1].seq)):
+                found.setdefault(seq, {})[output] = reason
+    return found
 
 
 def _span(connection: sqlite3.Connection, wanted: Filter) -> tuple[int, int]:
@@ -96,10 +116,9 @@ def _identity(connection: sqlite3.Connection) -> object:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[sqlite3.Connection]:
-    if not path.is_file():
-        raise EdgeError(f"there is no log at {path}; name one with --log or --config")
+    file.require(path)
     try:
         with file.reading(path) as connection:
             yield connection
-    except sqlite3.Error as error:
+    except (sqlite3.Error, JSONDecodeError) as error:
         raise EdgeError(f"cannot read the log {path}: {error}") from None

@@ -1,173 +1,202 @@
-"""Writing the log's file: durable, bounded, and never destroyed. For one thread at a time."""
+"""Writing the log's file: durably, and never over an event. For one thread at a time."""
 
-import fcntl
 import logging
 import secrets
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from itertools import count
-from pathlib import Path
 
 from edge.errors import EdgeError
-from edge.service import clock
 from edge.service.config import Log
 from edge.service.events import Event
-from edge.service.log import file
+from edge.service.log import file, replacement, schema
+from edge.service.log.age import RunningClock
+from edge.service.log.cursors import Receiver
+from edge.service.log.lock import Lock
+from edge.service.log.salvage import salvage
 
 _logger = logging.getLogger(__name__)
 _CHECK_AT_START_BYTES = 32 << 20  # A larger file would delay the start; its damage shows on use.
-_MOST_PRUNED_AT_ONCE = 2000
-_INSERT = (
-    f"INSERT OR REPLACE INTO events ({file.COLUMNS}) VALUES ({', '.join('?' * len(Event._fields[:-1]))})"
-)
+_SECONDS_BETWEEN_CLOCK_SAVES = 3600
+_PAGE_BYTES = 4096
+_MOST_WRITE_AHEAD_PAGES = 256
+_WRITE_AHEAD_SHARE = 1 / 16  # Of max_megabytes, at which a small log empties its write-ahead file.
+_PAGES_COPIED_AT_ONCE = 256
+
+Statement = tuple[str, tuple[object, ...]]
 
 
-def is_being_written(path: Path) -> bool:
-    try:
-        with Path(f"{path}.lock").open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+class NumbersTaken(Exception):
+    """The file already holds events under the numbers that were to be written."""
+
+    def __init__(self, last_seq: int, ids: set[str]) -> None:
+        self.last_seq, self.ids = last_seq, ids
 
 
 class Store:
-    def __init__(self, config: Log) -> None:
-        self.path = config.path
+    def __init__(self, config: Log, outputs: Sequence[str]) -> None:
+        self.path = config.path.resolve()
         self.id = secrets.token_hex(8)
         self.last_seq = 0
-        self.cursors: dict[str, int] = {}
+        self.cursors_at_start: dict[Receiver, int] = {}
+        self.removed_outputs: set[str] = set()
+        self.lost_at_start: list[range] = []
+        self.generation = 0
+        """Rises whenever another file becomes the log."""
         self._config = config
         self._connection: sqlite3.Connection | None = None
+        self._saved_cursors: dict[Receiver, int] = {}
+        self._clock_due = 0.0
+        if self.path.is_dir():
+            raise EdgeError(f"the log must be a file, and {config.path} is a folder")
         try:
-            self._lock()
-            self._open()
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._lock = Lock(self.path)
+            try:
+                self._open(outputs)
+            except BaseException:
+                self.close()
+                raise
         except (OSError, sqlite3.Error) as error:
-            if not file.is_disk_trouble(error):
-                cause = getattr(error, "strerror", error)
-                raise EdgeError(f"cannot write the log {self.path}: {cause}") from None
+            raise EdgeError(
+                f"cannot write the log {config.path}: {getattr(error, 'strerror', error)}"
+            ) from None
 
-    def write(self, events: Sequence[Event], cursors: Mapping[str, int]) -> None:
+    def lags_behind(self, cursors: Mapping[Receiver, int]) -> bool:
+        return cursors != self._saved_cursors or time.monotonic() >= self._clock_due
+
+    def write(
+        self, events: Sequence[Event], cursors: Mapping[Receiver, int], statements: Sequence[Statement]
+    ) -> None:
         """One transaction, on the disk when this returns."""
-        connection = self._connect()
+        connection = self.connect()
+        saves_clock = time.monotonic() >= self._clock_due
         with connection:
-            connection.executemany(_INSERT, (event[:-1] for event in events))
-            connection.executemany("INSERT OR REPLACE INTO cursors VALUES (?, ?)", cursors.items())
-        self.cursors.update(cursors)
+            connection.execute("BEGIN IMMEDIATE")
+            if events and (last_seq := file.last_seq(connection)) >= events[0].seq:
+                ids = connection.execute("SELECT id FROM events WHERE seq >= ?", (events[0].seq,))
+                raise NumbersTaken(last_seq, {each for (each,) in ids})
+            now_ms = self.clock.now_ms()
+            connection.executemany(schema.INSERT_EVENT, ((*event.as_row(), now_ms) for event in events))
+            for statement in statements:
+                connection.execute(*statement)
+            connection.executemany(
+                "INSERT OR REPLACE INTO cursors (output, client, seq) VALUES (?, ?, ?)",
+                ((*receiver, seq) for receiver, seq in cursors.items() - self._saved_cursors.items()),
+            )
+            if saves_clock:
+                self.clock.save(connection)
+        self._saved_cursors = dict(cursors)
+        if saves_clock:
+            self._clock_due = time.monotonic() + _SECONDS_BETWEEN_CLOCK_SAVES
         if events:
             self.last_seq = events[-1].seq
 
-    def oversize_through(self) -> int:
-        """The last event that must go for the file to keep its size, or 0."""
-        pages, free, page_size = (
-            self._value(f"PRAGMA {name}") for name in ("page_count", "freelist_count", "page_size")
-        )
-        if (pages - free) * page_size <= self._config.max_megabytes * 1e6:
-            return 0
-        first = self._value("SELECT min(seq) FROM events")
-        return first + (self.last_seq - first) // 20 if 0 < first < self.last_seq else 0
+    def connect(self) -> sqlite3.Connection:
+        if self._connection and self._lock.file_has_moved():
+            _logger.error("the log %s has been moved or replaced; opening it again", self.path)
+            with suppress(sqlite3.Error):  # The newest events belong with the file that has moved.
+                self._connection.execute("PRAGMA wal_checkpoint")
+            self._disconnect()
+            replacement.remove_side_files(self.path)
+        if not self._connection:
+            self._take_file()
+            self._connection = self._new_connection()
+        return self._connection
 
-    def expired_through(self) -> int:
-        """The last event that is past its age, or 0."""
-        oldest_kept = round((time.time() - self._config.max_days * 86_400) * 1e6)
-        first_kept = self._value(
-            "SELECT seq FROM events WHERE +time_us >= ? ORDER BY seq LIMIT 1", oldest_kept
-        )
-        # A time taken before the clock was set says nothing of an event's age, once it has been set.
-        return self._value(
-            "SELECT seq FROM events WHERE seq < ? AND clock_synced >= ? ORDER BY seq DESC LIMIT 1",
-            first_kept or self.last_seq + 1,
-            clock.is_synchronised(),
-        )
+    def repair(
+        self, error: BaseException, places: Mapping[str, int], between_steps: Callable[[], None]
+    ) -> list[range]:
+        """Replace a damaged file by what can be read of it. Returns the numbers of the lost events."""
+        _logger.error("the log is damaged (%s); salvaging what can be read", error)
+        with replacement.drafting(self.path, "salvaged") as draft:
+            lost = salvage(self.path, draft, self.last_seq, places, between_steps)
+        self._disconnect()
+        self._take_file()
+        return lost
 
-    def prune(self, through: int) -> range:
-        """Delete the oldest events, too few to keep new ones waiting. Returns those that went."""
-        first = self._value("SELECT min(seq) FROM events")
-        through = min(through, first + _MOST_PRUNED_AT_ONCE)
-        with self._connect() as connection:
-            connection.execute("DELETE FROM events WHERE seq <= ?", (through,))
-            connection.execute("UPDATE log SET pruned_through = ?", (through,))
-        return range(first, through + 1)
+    def move_to_a_copy(self, between_steps: Callable[[], None]) -> None:
+        """Leave the file to those who have it open. `between_steps` may write, and the copy gets that too."""
+        source, generation = self.connect(), self.generation
 
-    def set_aside(self, error: BaseException) -> None:
-        """Rename a damaged file. The next write starts a new log, under a new id."""
-        names = (Path(f"{self.path}.damaged-{number}") for number in count(1))
-        aside = next(name for name in names if not name.exists())
-        for suffix in ("-wal", "-shm", ""):
-            with suppress(FileNotFoundError):
-                Path(f"{self.path}{suffix}").rename(f"{aside}{suffix}")
-        self.disconnect()
-        self.id, self.cursors = secrets.token_hex(8), {}
-        _logger.error(
-            "the log is damaged (%s) and set aside as %s, with any undelivered events; starting a new one",
-            error,
-            aside,
-        )
+        def after_step(_status: int, pages_left: int, _pages: int) -> None:
+            if pages_left:
+                replacement.flush_draft(self.path)
+                between_steps()
+            if self.generation != generation:
+                raise OSError("the log was replaced while it was being copied")
 
-    def disconnect(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
+        with replacement.drafting(self.path, "copied") as draft:
+            source.backup(draft, pages=_PAGES_COPIED_AT_ONCE, progress=after_step)
+        self._disconnect()
+        self.connect()
 
     def close(self) -> None:
-        self.disconnect()
-        self._lock_file.close()
+        self._disconnect()
+        self._lock.close()
 
-    def _lock(self) -> None:
-        if self.path.is_dir():
-            raise EdgeError(f"the log must be a file, and {self.path} is a folder")
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._lock_file = Path(f"{self.path}.lock").open("a")  # noqa: SIM115
+    def _open(self, outputs: Sequence[str]) -> None:
+        self._take_file()
         try:
-            fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            self._lock_file.close()
-            raise EdgeError(
-                f"another `edge run` is writing {self.path}; give this one its own --log"
-            ) from None
-
-    def _open(self) -> None:
-        try:
-            if self.path.exists():
-                self._read_state()
+            self._read_state()
+            self._try_writing()
         except sqlite3.DatabaseError as error:
             if not file.is_damage(error):
                 raise
-            self.set_aside(error)
-        self._connect().executescript("BEGIN IMMEDIATE; ROLLBACK")  # Fails now if the file is read-only.
+            self.last_seq = 0
+            self.lost_at_start = self.repair(error, dict.fromkeys(outputs, 0), lambda: None)
+            self._read_state()
+            self._try_writing()
 
     def _read_state(self) -> None:
+        """Any failure here stops the start, since numbering must go on from the last stored event."""
         with file.reading(self.path) as connection:
             if self.path.stat().st_size <= _CHECK_AT_START_BYTES:
                 file.check_integrity(connection)
-            (self.id,) = connection.execute("SELECT id FROM log").fetchone() or (self.id,)
-            self.cursors = dict(connection.execute("SELECT output, seq FROM cursors"))
             self.last_seq = file.last_seq(connection)
+            (self.id,) = connection.execute("SELECT id FROM log").fetchone() or (self.id,)
+            rows = connection.execute("SELECT output, client, seq, removed_at FROM cursors").fetchall()
+        self.cursors_at_start = {Receiver(*row[:2]): min(row[2], self.last_seq) for row in rows}
+        self.removed_outputs = {output for output, *_, removed_at in rows if removed_at is not None}
 
-    def _connect(self) -> sqlite3.Connection:
-        if self._connection and not self.path.exists():
-            _logger.error("the log %s has been removed; starting it again", self.path)
-            self.disconnect()
-        if self._connection:
-            return self._connection
+    def _try_writing(self) -> None:
+        """A file that is read-only fails now. A full disk does not keep the daemon from reading codes."""
+        try:
+            self.connect().executescript("BEGIN IMMEDIATE; ROLLBACK")
+        except sqlite3.Error as error:
+            if not file.is_disk_trouble(error):
+                raise
+
+    def _take_file(self) -> None:
+        replacement.complete(self.path)
+        self._lock.hold_file()
+
+    def _new_connection(self) -> sqlite3.Connection:
+        share = round(self._config.max_megabytes * 1e6 * _WRITE_AHEAD_SHARE / _PAGE_BYTES)
+        pages = min(share, _MOST_WRITE_AHEAD_PAGES)
         connection = sqlite3.connect(self.path, timeout=1, check_same_thread=False)
         try:
+            with file.OPENING:
+                version = file.format_of(connection, self.path)
             connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 1100000"
+                f"PRAGMA wal_autocheckpoint = {pages}; PRAGMA journal_size_limit = {2 * pages * _PAGE_BYTES}"
             )
-            if file.is_blank(connection, self.path):
-                connection.executescript(
-                    f"BEGIN; {file.SCHEMA} INSERT INTO log VALUES ('{self.id}', {self.last_seq}); COMMIT"
+            schema.migrate(connection, version)
+            with connection:
+                connection.execute(
+                    "INSERT INTO log (id, pruned_through) SELECT ?, ? WHERE NOT EXISTS (SELECT 1 FROM log)",
+                    (self.id, self.last_seq),
                 )
-        except sqlite3.Error:
+            self.clock = RunningClock(connection)
+        except BaseException:
             connection.close()
             raise
-        self._connection = connection
         return connection
 
-    def _value(self, query: str, *parameters: int) -> int:
-        row = self._connect().execute(query, parameters).fetchone()
-        return (row and row[0]) or 0
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection, self._saved_cursors, self._clock_due = None, {}, 0.0
+        self.generation += 1

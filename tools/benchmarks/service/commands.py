@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from edge.bench.timing import time_runs
-from edge.service.log import file
+from edge.service.log import schema
 from tools.benchmarks.service.receivers import EDGE
 
 
@@ -19,7 +19,7 @@ def fill_log(path: Path, events: int) -> None:
     """One event a second, up to now."""
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(
-            f"""PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {file.SCHEMA}
+            f"""PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {schema.MIGRATIONS[0]}
             INSERT INTO log VALUES ('0123456789abcdef', 0);
             WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {events})
             INSERT INTO events
@@ -28,6 +28,7 @@ def fill_log(path: Path, events: int) -> None:
                 iif(n % 3, 'CODE-128', 'QR-Code'), 'PK' || n, CAST('PK' || n AS BLOB), ']C0', NULL, NULL, NULL
             FROM numbers"""
         )
+        schema.migrate(connection, 1)
 
 
 def _cost(command: Sequence[object]) -> tuple[float, float]:

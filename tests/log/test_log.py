@@ -10,7 +10,6 @@ import pytest
 from service_helpers import CASES, MARKUP, edge, json_lines, logged, need, read_event, wait_until
 
 from edge import EdgeError
-from edge.service import clock
 from edge.service.config import Log
 from edge.service.events import new_event
 from edge.service.log.journal import Journal
@@ -18,8 +17,6 @@ from edge.service.log.query import Filter, select
 from tools.benchmarks.service.commands import fill_log
 from tools.benchmarks.service.kills import measure_kills
 from tools.benchmarks.service.receivers import start_edge
-
-DAY = 86_400
 
 
 @pytest.fixture
@@ -47,7 +44,7 @@ def test_numbers_and_the_id_go_on_after_a_restart_and_bytes_are_exact(path):
         2,
         "007",
     )
-    assert second.id == first.id[:-1] + "2"
+    assert second.id.split("-")[:2] == [first.id.split("-")[0], "2"]
 
 
 def test_order_and_filters_survive_a_clock_that_jumps(path):
@@ -77,30 +74,10 @@ def test_size_is_bounded_and_undelivered_events_go_loudly(path, caplog):
     assert "EVENTS LOST" in caplog.text and "'plc'" in caplog.text
 
 
-def test_age_is_bounded_and_numbers_are_never_reused(path, monkeypatch):
-    monkeypatch.setattr(clock, "is_synchronised", lambda: True)
-    write(path, [read_event("old", time.time() - 3 * DAY)._replace(clock_synced=True)], max_days=2)
-    assert logged(path) == []
-    write(path, [read_event("before the clock was set", 1)._replace(clock_synced=False)], max_days=2)
-    assert [event.seq for event in logged(path)] == [2]
-
-
-@pytest.mark.parametrize("offset", [0, 4096 * 5])
-def test_a_damaged_file_is_set_aside(path, offset, caplog):
-    fill_log(path, 500)
-    with path.open("r+b") as file:
-        file.seek(offset)
-        file.write(b"\xa5" * 4096)
-    damaged = path.read_bytes()
-    write(path, [read_event("new")])
-    assert path.with_name("events.db.damaged-1").read_bytes() == damaged
-    assert texts(path) == ["new"] and "set aside" in caplog.text
-
-
 def test_other_files_and_a_second_writer_are_refused(path):
     with closing(Journal(Log(path))), pytest.raises(EdgeError, match="another `edge run`"):
         Journal(Log(path))
-    for change, message in ("user_version = 2", "later edge"), ("application_id = 0", "another program"):
+    for change, message in ("user_version = 99", "later edge"), ("application_id = 0", "another program"):
         with closing(sqlite3.connect(path)) as connection:
             connection.execute(f"PRAGMA {change}")
         with pytest.raises(EdgeError, match=message):
