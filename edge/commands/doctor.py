@@ -7,7 +7,7 @@ import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,7 +26,7 @@ from edge.service.config import Config, load_config
 from edge.service.log import file
 from edge.service.log.lock import is_being_written
 from edge.service.network import without_secrets
-from edge.service.outputs import OutputConfig
+from edge.service.outputs import OutputConfig, Site
 from edge.service.sources import find_source
 from edge.service.sources.picamera import import_picamera2
 from edge.symbols import make_symbol
@@ -178,8 +178,8 @@ def _output(config: Config, settings: OutputConfig) -> str:
     if running and settings.type == "tcp":  # A second connection could displace the daemon's.
         raise _Note("in use by the running daemon, whose /healthz reports on it")
     try:
-        with closing(settings.create(config.device, "doctor")) as output, suppress(BlockingIOError):
-            output.probe()  # A server that only lacks a client raises BlockingIOError.
+        with closing(settings.create(Site(config.device, "doctor"))) as output:
+            output.probe()
     except OSError as error:
         raise EdgeError(f"{error}; check that the receiver is up, and the address and login here") from None
     return "ready"

@@ -9,14 +9,16 @@ import cv2
 
 from edge.errors import EdgeError
 from edge.service.config import Config
-from edge.service.delivery import Delivery
+from edge.service.delivery import Ages, Delivery, Route, ToReceiver, start_delivery
 from edge.service.events import Event
 from edge.service.feed import Feed
 from edge.service.log.journal import Journal
 from edge.service.monitor import Monitor
-from edge.service.outputs import Output
+from edge.service.outputs import Output, Policy, Site
 from edge.service.pipeline import Pipeline
 from edge.service.sources import Source, find_source
+from edge.service.status import StatusServer
+from edge.service.switchboard import Switchboard
 from edge.service.triggers import Triggers
 from edge.service.watchdog import Watchdog
 
@@ -42,22 +44,29 @@ class Daemon:
         config = self._config
         cv2.setNumThreads(config.threads)
         with ExitStack() as stack:
-            triggers = (
-                stack.enter_context(closing(Triggers(config.trigger))) if config.trigger.enabled else None
-            )
+            switchboard = stack.enter_context(closing(Switchboard()))
+            triggers = None
+            if config.trigger.enabled:
+                triggers = stack.enter_context(closing(Triggers(config.trigger, switchboard)))
             pipeline = Pipeline(config, self._source, triggers)
             journal = stack.enter_context(
                 closing(Journal(config.log, [each.name for each in config.outputs]))
             )
             deliveries: list[Delivery] = []
             stack.callback(self._finish_deliveries, journal, deliveries)
+            site = Site(
+                config.device, journal.id, switchboard, triggers.question if triggers else Site.question
+            )
+            ages = Ages(journal)
             for each in config.outputs:
-                output = each.create(config.device, journal.id)
-                deliveries.append(Delivery(journal, each.name, output, each.no_reads, resumes=True))
+                deliveries.append(start_delivery(each, journal, site, ages))
             if self._console:
-                deliveries.append(Delivery(journal, "console", self._console, no_reads=False, resumes=False))
+                route = Route(Policy(name="console"), journal, site, ages)
+                deliveries.append(ToReceiver(route, self._console, resumes=False))
+            switchboard.start()
             monitor = Monitor(config, Feed(self._source, config.camera.stall_seconds), journal, deliveries)
             monitor.troubles += triggers.troubles if triggers else []
+            stack.enter_context(closing(StatusServer(config.log.path, monitor.summary)))
             self._start_page(monitor, stack)
             stack.callback(lambda: _record(pipeline.finish(), monitor))
             self._watchdog.notify("READY=1")

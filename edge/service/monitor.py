@@ -5,6 +5,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from edge.frames import Gray
 from edge.service.config import Config
@@ -78,7 +79,7 @@ class Monitor:
         means = {stage: sum(each.get(stage, 0) for _, each in latest) / len(latest) for stage in stages}
         return (len(latest) - 1) / (time.monotonic() - latest[0][0]), means
 
-    def faults(self) -> list[str]:
+    def reading_faults(self) -> list[str]:
         """Whatever keeps codes from being read or stored."""
         faults = [f"{each.subject}: {each.cause}" for each in self.troubles if each.cause]
         if time.monotonic() - self._last_turn > _SECONDS_BEFORE_STUCK:
@@ -87,13 +88,46 @@ class Monitor:
             faults.append("waiting for the first frame")
         return faults
 
+    def faults(self) -> list[str]:
+        """What fails the health check: those, and outputs that have been failing for too long."""
+        return self.reading_faults() + [_describe(each) for each in self.deliveries if _is_alarming(each)]
+
     def warnings(self) -> list[str]:
         """Trouble with receivers, which the log bridges."""
         warnings = [
-            f"{each.trouble.subject}: {each.trouble.cause}; {each.backlog} events are waiting"
-            for each in self.deliveries
-            if each.trouble.cause
+            _describe(each) for each in self.deliveries if each.trouble.cause and not _is_alarming(each)
         ]
+        for each in self.deliveries:
+            warnings += [
+                f"{each.trouble.subject}: {address} is not connected; {count} events are waiting for it"
+                for address, count in each.absent_clients().items()
+            ]
+            if count := self.journal.refusal_counts.get(each.name):
+                warnings.append(
+                    f"{each.trouble.subject}: {count} events are set aside; see `edge log --refused`"
+                )
+        warnings += self.journal.abandoned
         if self.journal.dropped_undelivered:
             warnings.append(f"{self.journal.dropped_undelivered} events were dropped before their delivery")
         return warnings
+
+    def summary(self) -> dict[str, Any]:
+        """For `edge doctor`."""
+        return {
+            "faults": self.faults(),
+            "warnings": self.warnings(),
+            "source_fault": self.feed.trouble.cause,
+            "frames": self.frames,
+            "frames_a_second": self.pace()[0],
+            "outputs": {
+                each.name: {"fault": each.trouble.cause, "backlog": each.backlog} for each in self.deliveries
+            },
+        }
+
+
+def _is_alarming(delivery: Delivery) -> bool:
+    return delivery.failing_seconds > delivery.route.policy.alarm_seconds
+
+
+def _describe(delivery: Delivery) -> str:
+    return f"{delivery.trouble.subject}: {delivery.trouble.cause}; {delivery.backlog} events are waiting"

@@ -1,6 +1,7 @@
 """Trouble with something that is tried again and again."""
 
 import logging
+import time
 
 _logger = logging.getLogger(__name__)
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
@@ -13,11 +14,18 @@ class Trouble:
         self.subject = subject
         self.cause: str | None = None
         self.count = 0
-        self._pause = 0.0
+        self._pause = self._began = 0.0
+
+    @property
+    def seconds(self) -> float:
+        """How long it has lasted, or 0."""
+        return time.monotonic() - self._began if self.cause else 0.0
 
     def failed(self, error: BaseException) -> float:
         """The seconds to wait before the next try."""
         cause = str(error) or type(error).__name__
+        if self.cause is None:
+            self._began = time.monotonic()
         if cause != self.cause:
             _logger.warning("%s: %s; trying again", self.subject, cause)
         self.cause = cause

@@ -1,22 +1,20 @@
 """Triggers: each opens a window, and gets one answer when the window closes."""
 
-import selectors
-import socket
 import threading
 import time
 from collections import deque
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from edge.results import Read
 from edge.service.config import Trigger
-from edge.service.network import keep_alive, listen
+from edge.service.outputs import LATE_SECONDS, Question
 from edge.service.pin import TriggerPin
 from edge.service.retry import Trouble
+from edge.service.switchboard import Connection, Switchboard
 
 _MOST_OPEN_WINDOWS = 1000
-_MOST_CLIENTS = 16
 
 
 @dataclass
@@ -29,29 +27,37 @@ class Window:
 
 
 class Triggers:
-    def __init__(self, config: Trigger) -> None:
+    def __init__(self, config: Trigger, switchboard: Switchboard) -> None:
         self.count = 0
         self.troubles: list[Trouble] = []
         self._seconds = config.window_ms / 1000
         self._windows: deque[Window] = deque()
         self._lock = threading.Lock()
         self._room = threading.Semaphore(_MOST_OPEN_WINDOWS)
-        self._closing = False
+        self._questions: dict[int, Question] = {}
+        self._last_bytes: dict[Connection, int] = {}
         with ExitStack() as resources:
             if config.gpio is not None:
                 pin = TriggerPin(config, self.fire)
                 resources.callback(pin.close)
                 self.troubles.append(pin.trouble)
             if config.port is not None:
-                listener = listen(config.host, config.port, "the trigger")
-                threading.Thread(target=self._serve, args=(listener,), name="trigger", daemon=True).start()
+                switchboard.port(config.host, config.port, "the trigger").on_data = self._hear
             self._resources = resources.pop_all()
 
-    def fire(self) -> None:
+    def fire(self, asker: Connection | None = None) -> None:
         self._room.acquire()  # A flood waits its turn in the sender's socket.
         with self._lock:
             self.count += 1
-            self._windows.append(Window(self.count, time.monotonic()))
+            now = time.monotonic()
+            self._windows.append(Window(self.count, now))
+            self._questions[self.count] = question = Question(now, now + self._seconds + LATE_SECONDS, asker)
+            self._questions.pop(self.count - 4 * _MOST_OPEN_WINDOWS, None)
+            if asker:
+                asker.last_trigger, asker.awaits_until = self.count, question.late
+
+    def question(self, number: int) -> Question | None:
+        return self._questions.get(number)
 
     def note(self, in_view: Iterable[tuple[object, Read]], captured: float) -> None:
         """What one frame shows, each read with something that stands for its showing."""
@@ -70,44 +76,12 @@ class Triggers:
         return closed
 
     def close(self) -> None:
-        self._closing = True
         self._resources.close()
 
-    def _serve(self, listener: socket.socket) -> None:
-        with selectors.DefaultSelector() as selector:
-            selector.register(listener, selectors.EVENT_READ)
-            while not self._closing:
-                for key, _ in selector.select(0.5):
-                    if key.fileobj is listener:
-                        _admit(listener, selector)
-                    elif not self._take_lines(key.data):
-                        selector.unregister(key.fileobj).data.connection.close()
-            for key in list(selector.get_map().values()):
-                key.fileobj.close()  # type: ignore[union-attr]
-
-    def _take_lines(self, client: "_Client") -> bool:
-        """Fire once for each line, whether it ends in CR, LF or both. False once the client has gone."""
-        data = b""
-        with suppress(OSError):
-            data = client.connection.recv(4096)
+    def _hear(self, connection: Connection, data: bytes) -> None:
+        """Fire once for each line, whether it ends in CR, LF or both."""
+        last_byte = self._last_bytes.pop(connection, 0)
         for byte in data:
-            if byte == ord("\r") or (byte == ord("\n") and client.last_byte != ord("\r")):
-                self.fire()
-            client.last_byte = byte
-        return bool(data)
-
-
-@dataclass
-class _Client:
-    connection: socket.socket
-    last_byte: int = 0
-
-
-def _admit(listener: socket.socket, selector: selectors.BaseSelector) -> None:
-    with suppress(OSError):
-        connection = listener.accept()[0]
-        if len(selector.get_map()) > _MOST_CLIENTS:
-            connection.close()
-        else:
-            keep_alive(connection)
-            selector.register(connection, selectors.EVENT_READ, _Client(connection))
+            if byte == ord("\r") or (byte == ord("\n") and last_byte != ord("\r")):
+                self.fire(connection)
+            self._last_bytes[connection] = last_byte = byte

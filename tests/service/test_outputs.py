@@ -1,92 +1,24 @@
-import getpass
 import json
 import socket
 import subprocess
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from paho.mqtt.client import CallbackAPIVersion, Client
+from output_helpers import Broker, add, delivering, first_arrivals, hooked
 from service_helpers import PATIENCE, connect, free_port, logged, need, read_event, wait_until
 
 from edge import EdgeError
-from edge.service.config import Log
-from edge.service.delivery import Delivery
 from edge.service.events import new_event
-from edge.service.log.journal import Journal
-from edge.service.outputs import build_outputs
 from edge.service.outputs.framing import Framing
-from tools.benchmarks.service.receivers import WebhookReceiver
-
-
-@contextmanager
-def delivering(folder, *tables):
-    with closing(Journal(Log(folder / "events.db"))) as journal:
-        deliveries = [
-            Delivery(journal, each.name, each.create("dock", journal.id), each.no_reads, resumes=True)
-            for each in build_outputs(list(tables), folder)
-        ]
-        yield journal, *deliveries
-        for delivery in deliveries:
-            delivery.abandon()
-            delivery.wait(PATIENCE)
-
-
-def add(journal, count):
-    journal.append([read_event("x")] * count)
-    journal.flush()
-
-
-def first_arrivals(events):
-    return list(dict.fromkeys(event["id"] for event in list(events)))
 
 
 @pytest.fixture
 def receiver():
-    receiver = WebhookReceiver()
-    receiver.table = {"type": "webhook", "url": f"http://127.0.0.1:{receiver.port}/in", "token": "secret"}
-    yield receiver
-    receiver.stop()
-
-
-class Broker:
-    """Mosquitto, with a subscriber whose session outlives restarts."""
-
-    def __init__(self, folder, more=""):
-        self.port, self.folder, self.messages = free_port(), folder, {"events": [], "availability": []}
-        (folder / "broker.conf").write_text(
-            f"user {getpass.getuser()}\npersistence true\npersistence_location {folder}/\nlog_dest none\n"
-            f"allow_anonymous true\nlistener {self.port} 127.0.0.1\n{more}"
-        )
-        self.table = {"type": "mqtt", "host": "127.0.0.1", "port": self.port}
-        self.start()
-        self.client, subscribed = Client(CallbackAPIVersion.VERSION2, "test", clean_session=False), []
-        self.client.on_subscribe = lambda *_: subscribed.append(True)
-        self.client.on_message = lambda _, __, it: self.messages[it.topic.split("/")[2]].append(it.payload)
-        self.client.reconnect_delay_set(0.1, 0.2)
-        self.client.connect("127.0.0.1", self.port)
-        self.client.subscribe("edge/dock/+", qos=1)
-        self.client.loop_start()
-        wait_until(lambda: subscribed)
-
-    def start(self):
-        self.process = subprocess.Popen([need("mosquitto"), "-c", self.folder / "broker.conf"])
-        connect(self.port).close()
-
-    def stop(self):
-        self.process.terminate()
-        self.process.wait()
-
-    def close(self):
-        self.client.disconnect()
-        self.client.loop_stop()
-        self.stop()
-
-    @property
-    def events(self):
-        return [json.loads(payload) for payload in list(self.messages["events"])]
+    with hooked() as receiver:
+        yield receiver
 
 
 def test_receivers_that_restart_end_up_with_every_event_in_order(tmp_path, receiver):
@@ -174,7 +106,7 @@ def test_the_tcp_server_keeps_events_until_a_client_comes(tmp_path):
             add(journal, 2)
             with connect(table["port"]) as client, client.makefile() as lines:
                 assert [json.loads(lines.readline())["seq"] for _ in expected] == expected
-                wait_until(lambda: not delivery.backlog)
+            wait_until(lambda: not delivery.backlog)
 
 
 def test_the_tcp_client_frames_text_and_reconnects(tmp_path):

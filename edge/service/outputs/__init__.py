@@ -1,34 +1,81 @@
 """Outputs: each is a module with a `Config` whose `create` returns an `Output`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from edge.errors import EdgeError
 from edge.service.events import Event
-from edge.service.schema import build, nearest
+from edge.service.schema import between, build, nearest
+from edge.service.switchboard import Connection, Port, Switchboard
 
 TYPES = ("mqtt", "webhook", "tcp")
 TIMEOUT_SECONDS = 10.0
+ACKNOWLEDGEMENT_SECONDS = 30.0
+"""A link is dead when nothing at all was acknowledged for this long. A slow one may take any time."""
+LATE_SECONDS = 3.0
+"""An answer that has not left this long after its trigger's window is late."""
+
+
+class Refused(OSError):
+    """The receiver works, but will not take the content of the oldest event that it has not acknowledged."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A trigger, as outputs need to know it. Times are on the monotonic clock."""
+
+    asked: float
+    late: float
+    asker: Connection | None
+
+
+@dataclass(frozen=True)
+class Site:
+    """What an output may know of the daemon around it."""
+
+    device: str
+    log_id: str
+    switchboard: Switchboard = field(default_factory=Switchboard)
+    question: Callable[[int], Question | None] = lambda _: None
+    """A recent trigger of this run, by its number."""
 
 
 class Output(ABC):
     """One way to a receiver, used by one thread. An OSError means that it is to be tried again."""
 
+    is_plain = False
+    """Its receiver takes what comes next as the answer to a trigger, so answers go whole, and never late."""
+
     @abstractmethod
     def connect(self) -> None:
-        """Reach the receiver, unless it is reached already."""
+        """Reach the receiver, unless it is reached already. Raises if the connection has broken."""
 
     @abstractmethod
     def send(self, answer: Sequence[Event]) -> None:
-        """Send one event, or the events that answer one trigger."""
+        """Send one event or, on a plain output, the events that answer one trigger."""
 
-    def all_received(self) -> bool:
-        """Whether the receiver has acknowledged all that was sent. Does not wait."""
+    def is_waiting_for(self, question: Question) -> bool:
+        """On a plain output: whether the receiver is the one that was there when the trigger came."""
         return True
+
+    def is_up(self) -> bool:
+        """Whether being connected shows that the receiver works."""
+        return True
+
+    def sent(self) -> int:
+        """How much this connection has sent, in a unit of its own."""
+        return 0
+
+    def acknowledged(self) -> int:
+        """How much of that the receiver has. Neither waits nor raises."""
+        return 0
+
+    def hurry(self) -> None:  # noqa: B027
+        """The daemon is about to end. Called from another thread."""
 
     @abstractmethod
     def disconnect(self) -> None:
@@ -42,14 +89,53 @@ class Output(ABC):
         self.disconnect()
 
 
-@dataclass(frozen=True, kw_only=True)
-class OutputConfig(ABC):
-    type: str
-    name: str
-    no_reads: bool = False
+class Server(ABC):
+    """An output that receivers connect to."""
+
+    port: Port
 
     @abstractmethod
-    def create(self, device: str, log_id: str) -> Output: ...
+    def serve(self, connection: Connection) -> "Client": ...
+
+    def probe(self) -> None:  # noqa: B027
+        """It is listening already."""
+
+    def close(self) -> None:
+        self.port.listener.close()
+
+
+class Client(Output):
+    """One connection to a server. It is never made again."""
+
+    connection: Connection
+
+    @abstractmethod
+    def is_receiver(self) -> bool:
+        """Whether it has shown that it is more than a check of the port."""
+
+    @abstractmethod
+    def is_leaving(self) -> bool: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """Which events an output gets, and how long it may fail."""
+
+    name: str
+    no_reads: bool = False
+    max_age: float | None = between(0.01, 1e9, None)
+    alarm_seconds: float = between(0, 1e9, 300)
+
+    def wants(self, event: Event) -> bool:
+        return event.kind == "read" or event.trigger is not None or self.no_reads
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputConfig(Policy, ABC):
+    type: str
+
+    @abstractmethod
+    def create(self, site: Site) -> Output | Server: ...
 
 
 def build_outputs(tables: Any, folder: Path) -> tuple[OutputConfig, ...]:

@@ -1,11 +1,35 @@
 """Text between a prefix and a suffix, as PLCs expect it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from edge.errors import EdgeError
+from edge.service.events import Event
+from edge.service.outputs import OutputConfig
 
 _IN_ESCAPES = set("\\x0123456789abcdef")
 _CONTROLS = {chr(code) for code in range(32)} - {"\x1d"}  # GS separates the fields of GS1 data.
+
+
+@dataclass(frozen=True, kw_only=True)
+class FramedConfig(OutputConfig):
+    """An output that writes a stream of bytes."""
+
+    format: Literal["json", "text"] = "json"
+    prefix: str = ""
+    suffix: str = "\r\n"
+    separator: str = "\t"
+    no_read: str = "NOREAD"
+
+    def __post_init__(self) -> None:
+        self.encoder()
+
+    def encoder(self) -> Callable[[Sequence[Event]], bytes]:
+        framing = Framing(self.prefix, self.suffix, self.separator, self.no_read)
+        if self.format == "json":
+            return lambda answer: "".join(event.as_json() + "\n" for event in answer).encode()
+        return lambda answer: framing([event.text for event in answer if event.text is not None])
 
 
 class Framing:

@@ -1,5 +1,7 @@
 """MQTT at QoS 1, with a topic for each device and an availability message."""
 
+import math
+import ssl
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,9 +13,14 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from edge.errors import EdgeError
 from edge.service.events import Event
-from edge.service.outputs import TIMEOUT_SECONDS, Output
+from edge.service.outputs import ACKNOWLEDGEMENT_SECONDS, TIMEOUT_SECONDS, Output, Refused, Site
 from edge.service.outputs.tls import TlsConfig
 from edge.service.schema import between, secret
+
+_MOST_IN_FLIGHT = 20
+_HEADER_BYTES = 10  # The most that a PUBLISH packet adds to its topic and payload.
+_RETAIN_NOT_SUPPORTED = 0x9A
+_ABOUT_CONTENT = {0x83, 0x95, 0x99}  # Not valid for this broker, too large, and of a wrong format.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,100 +41,157 @@ class Config(TlsConfig):
         if self.password is not None and self.username is None:
             raise EdgeError("username is needed with a password")
 
-    def create(self, device: str, log_id: str) -> Output:
-        return Mqtt(self, device, log_id)
+    def create(self, site: Site) -> Output:
+        return Mqtt(self, site)
 
 
 class Mqtt(Output):
-    """Each connection has a new client, so that what is sent again comes from the log, in its order."""
-
-    def __init__(self, config: Config, device: str, log_id: str) -> None:
+    def __init__(self, config: Config, site: Site) -> None:
         self._config = config
-        self._topic = config.topic.replace("{device}", device)
-        self._client_id = f"edge-{log_id}-{config.name}"  # Host names repeat in a fleet; logs' ids do not.
+        self._topic = config.topic.replace("{device}", site.device)
+        self._client_id = (
+            f"edge-{site.log_id}-{config.name}"  # Host names repeat in a fleet; logs' ids do not.
+        )
         secure = config.tls or config.ca_file or config.cert_file or config.port == 8883
         self._tls = config.tls_context() if secure else None
-        self._client: Client | None = None
-        self._answered = threading.Event()
-        self._refusal: str | None = None
-        self._sent = self._acknowledged = 0
+        self._session: _Session | None = None
 
     def connect(self) -> None:
-        if not self._client:
-            self._open(with_will=True)
-            self._publish("availability", "online", retain=True)
+        if not self._session:
+            self._open().publish(f"{self._topic}/availability", "online", retain=True)
+        assert self._session
+        self._session.raise_failure()
 
     def probe(self) -> None:
-        try:
-            self._open(with_will=False)
-            self._raise_refusal()
-        finally:
-            self.disconnect()
+        """With the will, which a broker may refuse, and which a clean disconnection withdraws."""
+        self._open()
+        self.disconnect()
 
-    def _open(self, with_will: bool) -> None:
-        config = self._config
+    def _open(self) -> "_Session":
+        for retains in (True, False):
+            self.disconnect()
+            self._session = session = _Session(self._config, self._client_id, retains)
+            session.open(self._tls, will_topic=f"{self._topic}/availability")
+            if not session.may_lack_retain:
+                break
+        session.raise_failure()
+        return session
+
+    def send(self, answer: Sequence[Event]) -> None:
+        assert self._session
+        for event in answer:
+            self._session.publish(f"{self._topic}/events", event.as_json())
+
+    def sent(self) -> int:
+        return self._session.sent if self._session else 0
+
+    def acknowledged(self) -> int:
+        return self._session.acknowledged if self._session else 0
+
+    def disconnect(self) -> None:
+        if self._session:
+            self._session.close()
+            self._session = None
+
+    def close(self) -> None:
+        if self._session:
+            self._session.say_last(f"{self._topic}/availability", "offline")
+        self.disconnect()
+
+
+class _Session:
+    """One connection. Its client is new, so that what is sent again comes from the log, in its order."""
+
+    def __init__(self, config: Config, client_id: str, retains: bool) -> None:
+        self.sent = self.acknowledged = 0
+        self.may_lack_retain = False
+        self._config, self._retains = config, retains
+        self._most_in_flight, self._most_bytes = _MOST_IN_FLIGHT, math.inf
+        self._is_accepted = False
+        self._failure: OSError | None = None
+        self._changed = threading.Condition()
         self._client = client = Client(
             CallbackAPIVersion.VERSION2,
-            self._client_id,
+            client_id,
             protocol=MQTTv5 if config.protocol == "5" else MQTTv311,
             reconnect_on_failure=False,
         )
         client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
         client.on_publish = self._on_publish
         client.username_pw_set(config.username, config.password)
-        if with_will:
-            client.will_set(f"{self._topic}/availability", "offline", qos=1, retain=True)
-        if self._tls:
-            client.tls_set_context(self._tls)
-        self._answered.clear()
-        self._refusal, self._sent, self._acknowledged = None, 0, 0
-        client.connect(config.host, config.port or (8883 if self._tls else 1883), keepalive=15)
-        client.loop_start()
-        if not self._answered.wait(TIMEOUT_SECONDS):
-            raise TimeoutError("the broker does not answer")
 
-    def send(self, answer: Sequence[Event]) -> None:
-        for event in answer:
-            self._publish("events", event.as_json())
+    def open(self, tls: ssl.SSLContext | None, will_topic: str) -> None:
+        self._client.will_set(will_topic, "offline", qos=1, retain=self._retains)
+        if tls:
+            self._client.tls_set_context(tls)
+        self._client.connect(self._config.host, self._config.port or (8883 if tls else 1883), keepalive=15)
+        self._client.loop_start()
+        with self._changed:
+            if not self._changed.wait_for(lambda: self._is_accepted or self._failure, TIMEOUT_SECONDS):
+                raise TimeoutError("the broker does not answer")
 
-    def all_received(self) -> bool:
-        received = self._acknowledged == self._sent
-        self._raise_refusal()
-        return received
+    def publish(self, topic: str, payload: str, retain: bool = False) -> None:
+        """Waits for room, since paho ignores the broker's limits, and a broker disconnects past them."""
+        data = payload.encode()
+        if len(topic.encode()) + len(data) + _HEADER_BYTES > self._most_bytes:
+            while self.acknowledged < self.sent:
+                self._wait_until_in_flight(self.sent - self.acknowledged - 1)
+            raise Refused(f"the broker takes no message over {self._most_bytes} bytes")
+        self._wait_until_in_flight(self._most_in_flight - 1)
+        self.sent += 1
+        self._client.publish(topic, data, qos=1, retain=retain and self._retains)
 
-    def disconnect(self) -> None:
-        if self._client:
-            self._client.disconnect()
-            self._client.loop_stop()
-            self._client = None
+    def say_last(self, topic: str, payload: str) -> None:
+        with suppress(OSError):
+            self.publish(topic, payload, retain=True)
+            self._wait_until_in_flight(0, seconds=1)
+
+    def raise_failure(self) -> None:
+        if self._failure:
+            raise self._failure
 
     def close(self) -> None:
-        with suppress(OSError, RuntimeError, ValueError):
-            if self._client:
-                self._publish("availability", "offline", retain=True).wait_for_publish(1)
-        self.disconnect()
+        self._client.disconnect()
+        self._client.loop_stop()
 
-    def _publish(self, level: str, payload: str, retain: bool = False) -> Any:
-        assert self._client
-        self._raise_refusal()
-        self._sent += 1
-        return self._client.publish(f"{self._topic}/{level}", payload, qos=1, retain=retain)
+    def _wait_until_in_flight(self, most: int, seconds: float = ACKNOWLEDGEMENT_SECONDS) -> None:
+        with self._changed:
+            if not self._changed.wait_for(
+                lambda: self._failure or self.sent - self.acknowledged <= most, seconds
+            ):
+                raise TimeoutError("the broker does not acknowledge")
+        self.raise_failure()
 
-    def _raise_refusal(self) -> None:
-        if self._refusal:
-            raise ConnectionError(self._refusal)
+    def _fail(self, failure: OSError) -> None:
+        with self._changed:
+            self._failure = self._failure or failure
+            self._changed.notify_all()
 
-    def _on_connect(self, _client: Client, _data: Any, _flags: Any, reason: Any, _properties: Any) -> None:
+    def _on_connect(self, _client: Client, _data: Any, _flags: Any, reason: Any, properties: Any) -> None:
         if reason.is_failure:
-            self._refusal = f"the broker refuses the connection ({reason})"
-        self._answered.set()
+            # Before version 5, a broker has no word for it, and gives any reason or none.
+            self.may_lack_retain = reason.value == _RETAIN_NOT_SUPPORTED or self._config.protocol != "5"
+            self._fail(ConnectionError(f"the broker refuses the connection ({reason})"))
+            return
+        with self._changed:
+            self._most_in_flight = min(
+                _MOST_IN_FLIGHT, getattr(properties, "ReceiveMaximum", _MOST_IN_FLIGHT)
+            )
+            self._most_bytes = getattr(properties, "MaximumPacketSize", math.inf)
+            self._retains &= bool(getattr(properties, "RetainAvailable", True))
+            self._is_accepted = True
+            self._changed.notify_all()
 
     def _on_disconnect(self, *_: Any) -> None:
-        self._refusal = self._refusal or "the broker closed the connection"
-        self._answered.set()
+        if not self._is_accepted and not self._failure:
+            self.may_lack_retain = True
+        self._fail(ConnectionError("the broker closed the connection"))
 
     def _on_publish(self, _client: Client, _data: Any, _id: int, reason: Any, _properties: Any) -> None:
+        """A broker acknowledges in order. Past a refusal nothing counts, so that the count has no gap."""
         if reason.is_failure:
-            self._refusal = f"the broker refuses messages under {self._topic} ({reason})"
-        else:
-            self._acknowledged += 1
+            failure = Refused if reason.value in _ABOUT_CONTENT else ConnectionError
+            self._fail(failure(f"the broker refuses a message ({reason})"))
+        with self._changed:
+            self.acknowledged += not self._failure
+            self._changed.notify_all()

@@ -18,6 +18,9 @@ class TlsConfig(OutputConfig):
         key = "ca_file"
         try:
             context = ssl.create_default_context(cafile=self.ca_file)
+            # Python 3.13 would refuse an authority without a key usage, as Mosquitto's recipe makes it.
+            if self.ca_file:
+                context.verify_flags &= ~ssl.VERIFY_X509_STRICT
             if self.cert_file:
                 key = "cert_file or key_file"
                 context.load_cert_chain(self.cert_file, self.key_file, password="")

@@ -8,12 +8,14 @@ from urllib.parse import unquote, urlsplit
 
 from edge.errors import EdgeError
 from edge.service.events import Event
-from edge.service.outputs import TIMEOUT_SECONDS, Output
+from edge.service.outputs import TIMEOUT_SECONDS, Output, Refused, Site
 from edge.service.outputs.tls import TlsConfig
 from edge.service.schema import secret
 from edge.text import base64
 
 _MOST_REPLY_BYTES = 1 << 16
+# These 4xx statuses are about the login, the address or the moment, so any other event would get them too.
+_NOT_ABOUT_CONTENT = {401, 403, 404, 405, 407, 408, 421, 425, 426, 429}
 _VISIBLE_ASCII = re.compile(r"[!-~]+")
 
 
@@ -34,7 +36,7 @@ class Config(TlsConfig):
         if self.token is not None and not _VISIBLE_ASCII.fullmatch(self.token):
             raise EdgeError("token must be ASCII without spaces")
 
-    def create(self, device: str, log_id: str) -> Output:
+    def create(self, site: Site) -> Output:
         return Webhook(self)
 
 
@@ -54,7 +56,7 @@ class Webhook(Output):
             if url.scheme == "https"
             else HTTPConnection(host, timeout=TIMEOUT_SECONDS)
         )
-        self._reached = False
+        self._reached = self._is_failing = False
 
     def connect(self) -> None:
         if not self._reached:
@@ -64,6 +66,7 @@ class Webhook(Output):
 
     def send(self, answer: Sequence[Event]) -> None:
         for event in answer:
+            self._is_failing = True
             was_idle = self._connection.sock is not None
             try:
                 status = self._post(event)
@@ -72,8 +75,14 @@ class Webhook(Output):
                     raise
                 self._connection.close()  # Servers drop idle connections without a word.
                 status = self._post(event)
+            is_refusal = status // 100 == 4 and status not in _NOT_ABOUT_CONTENT
+            self._is_failing = status // 100 != 2 and not is_refusal
             if status // 100 != 2:
-                raise ConnectionError(f"the receiver answers with HTTP status {status}")
+                failure = Refused if is_refusal else ConnectionError
+                raise failure(f"the receiver answers with HTTP status {status}")
+
+    def is_up(self) -> bool:
+        return not self._is_failing
 
     def disconnect(self) -> None:
         self._connection.close()

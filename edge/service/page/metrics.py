@@ -24,7 +24,7 @@ class _Daemon(Collector):
 
     def collect(self) -> Iterator[Metric]:
         monitor, counter, gauge = self._monitor, CounterMetricFamily, GaugeMetricFamily
-        yield gauge("edge_healthy", "1 while codes are read and stored.", not monitor.faults())
+        yield gauge("edge_healthy", "1 while /healthz gives 200.", not monitor.faults())
         yield counter("edge_frames", "Frames examined.", monitor.frames)
         yield counter("edge_frames_dropped", "Frames that a newer one replaced.", monitor.feed.dropped)
         yield counter("edge_source_failures", "Times that the source failed.", monitor.feed.trouble.count)
@@ -42,6 +42,18 @@ class _Daemon(Collector):
         yield _labelled(
             gauge("edge_output_up", "1 while the receiver is reached.", labels=["output"]),
             {each.name: not each.trouble.cause for each in monitor.deliveries},
+        )
+        yield _labelled(
+            gauge("edge_output_failing_seconds", "How long it has been failing.", labels=["output"]),
+            {each.name: each.failing_seconds for each in monitor.deliveries},
+        )
+        yield _labelled(
+            gauge("edge_output_set_aside", "Events that the receiver refused.", labels=["output"]),
+            {each.name: monitor.journal.refusal_counts.get(each.name, 0) for each in monitor.deliveries},
+        )
+        yield _labelled(
+            counter("edge_output_too_old", "Events left out for their age.", labels=["output"]),
+            {each.name: each.route.too_old for each in monitor.deliveries},
         )
 
 

@@ -26,6 +26,8 @@ class WebhookReceiver:
         self.arrivals: list[float] = []
         self.headers: dict[str, str] = {}
         self.status = 204
+        self.refusals: dict[str, int] = {}
+        """Other statuses, for events with these texts."""
         self.port = 0
         self._connections: set[socket.socket] = set()
         self.start()
@@ -43,10 +45,8 @@ class WebhookReceiver:
                 receiver._connections.discard(self.connection)
 
             def do_POST(self) -> None:
-                event, status = (
-                    json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0))),
-                    receiver.status,
-                )
+                event = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)))
+                status = receiver.refusals.get(event["text"], receiver.status)
                 if status < 300:
                     receiver.arrivals.append(time.time())
                     receiver.headers = dict(self.headers)
