@@ -130,7 +130,17 @@ def test_following_while_the_daemon_writes(path):
     assert [line.split(b":")[-1] for line in lines] == [b"a2\n", b"a4\n"]
 
 
-def test_kill_9_loses_nothing_that_was_shown(tmp_path):
-    result = measure_kills(5, tmp_path)
-    assert result["printed"] and result["delivered_whole_and_in_order"]
-    assert result["shown_but_not_stored"] == result["set_aside"] == 0
+def test_kinds_are_listed_on_request_and_a_record_is_found_by_its_codes(path):
+    record = new_event("d", "s", 1e9, None, None, "record", "no-read", codes={"lot": "Größe", "sscc": None})
+    write(path, [read_event("a")._replace(kind="rejected", details={"reason": "accept.lengths"}), record])
+    assert edge("log", "--log", path).stdout.decode().endswith(" record no-read lot=Größe sscc=\n")
+    assert edge("log", "--log", path, "--kind", "rejected").stdout.endswith(b"QR-Code:a (accept.lengths)\n")
+    assert (len(texts(path, text="öß")), len(texts(path, text="sscc"))) == (1, 0)
+
+
+def test_kills_full_disks_clock_jumps_and_outages_lose_nothing(tmp_path):
+    result = measure_kills(20, tmp_path, seed=1)
+    assert (
+        min(result["troubles"].values()) > 0 and result["shown_as_stored"] and result["shown_as_not_stored"]
+    )
+    assert set(result["faults"].values()) == {0}

@@ -16,7 +16,7 @@ _logger = logging.getLogger(__name__)
 _EVENTS_AT_ONCE = 2000
 _LEAST_EVENT_BYTES = 40
 _ROOM_NEEDED = 1.2  # Times the damaged file's size, as a copy of format 1 gains columns.
-_SELECT = f"SELECT {schema.COLUMNS}, running_ms FROM events WHERE seq BETWEEN ? AND ?"
+_SELECT = f"SELECT {schema.COLUMNS}, running_ms FROM events"
 _LAST_NUMBER_SOURCES = (
     "SELECT seq FROM events WHERE instr(id, '-' || seq) ORDER BY seq DESC LIMIT 1",
     "SELECT max(+seq) FROM main.events INDEXED BY events_by_time",
@@ -102,10 +102,10 @@ def _events(source: sqlite3.Connection | None, first: int, last: int) -> Iterato
     rows: list[Any] | None = None
     while source and (first <= last + 1 or rows):
         numbers = range(first, first + _EVENTS_AT_ONCE)
-        rows = _rows(source, _SELECT, numbers[0], numbers[-1])
+        rows = _rows(source, f"{_SELECT} WHERE seq BETWEEN ? AND ?", numbers[0], numbers[-1])
         if rows is None or [row[0] for row in rows] != list(numbers):
             # A scan ends at the first bad page, but a look-up by number goes round it.
-            rows = [row for seq in numbers for row in (_rows(source, _SELECT, seq, seq) or ())[:1]]
+            rows = [row for seq in numbers for row in _rows(source, f"{_SELECT} WHERE seq = ?", seq) or ()]
         yield list({row[0]: row for row in rows if row[0] in numbers and _is_whole(row)}.values())
         first = numbers.stop
 

@@ -85,11 +85,12 @@ def memory(scratch: Path, frames: int) -> object:
 
 
 @main.command()
-@click.option("--times", default=200, show_default=True)
+@click.option("--times", default=1000, show_default=True)
+@_seed
 @click.pass_obj
-def kills(scratch: Path, times: int) -> object:
-    """kill -9 at random moments."""
-    return measure_kills(times, scratch)
+def kills(scratch: Path, times: int, seed: int) -> object:
+    """kill -9 at random moments, among full disks, clock jumps and receiver outages."""
+    return measure_kills(times, scratch, seed)
 
 
 @main.command()
