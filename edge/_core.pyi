@@ -5,7 +5,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from edge.results import Corners, Kind
+from edge.formats import Kind
+from edge.geometry import Corners
 
 _Plane = NDArray[Any]
 
@@ -74,8 +75,14 @@ def run_cascade(
     /,
 ) -> NDArray[Any]: ...
 def count_votes(
-    passes: list[tuple[_Plane, float, float]], scale: float, zero: int, min_score: float, limit: int, /
+    passes: list[tuple[_Plane, float, float]],
+    scale: float,
+    zero: int,
+    min_score: float,
+    piece_score: float,
+    limit: int,
+    /,
 ) -> list[tuple[Corners, Kind, float]]: ...
-def settle_rivals(
-    found: list[tuple[Corners, Kind, float]], min_score: float, /
+def suppress_overlaps(
+    found: list[tuple[Corners, Kind, float]], min_score: float, piece_score: float, /
 ) -> list[tuple[Corners, Kind, float]]: ...

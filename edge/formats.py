@@ -1,52 +1,93 @@
 """The symbologies, under zbar's names where zbar has one."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
 from edge.errors import EdgeError
-from edge.results import Kind
+
+Kind = Literal["linear", "matrix"]
+Layout = Literal["bars", "rows", "squares", "hexagons"]
 
 
 class Format(NamedTuple):
     name: str
-    kind: Kind
+    layout: Layout
+    """`rows` are thin rows of bars, one under the other, as in PDF417."""
     zxing: tuple[str, ...]
+    """zxing-cpp's names for it. The first also writes it."""
+    check: Literal["none", "weak", "strong"]
+    """How well a symbol vouches for its value. A weak check passes one wrong value in about ten."""
+    finder: Literal["three squares", "L", "rings", None] = None
+    """The fixed pattern by which a symbol of squares is found among its modules."""
+    least_spare: Mapping[str, float] = {}
+    """More than this share of the error correction must be left unused, by version or for all ("")."""
     by_default: bool = True
 
+    @property
+    def kind(self) -> Kind:
+        return "linear" if self.layout == "bars" else "matrix"
+
+
+# With all of their few check words spent on correction, small symbols accept one set of random modules in a
+# million or more. The weakest accept that many even with none spent.
+_SOME, _A_QUARTER, FLAWLESS = 0.0, 0.25, 0.999
 
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("EAN-13", "linear", ("EAN13",)),
-        Format("EAN-8", "linear", ("EAN8",)),
-        Format("UPC-A", "linear", ("UPCA",)),
-        Format("UPC-E", "linear", ("UPCE",)),
-        Format("CODE-128", "linear", ("Code128",)),
-        Format("CODE-39", "linear", ("Code39Std",)),
-        Format("CODE-93", "linear", ("Code93",)),
-        Format("Codabar", "linear", ("Codabar",)),
-        Format("I2/5", "linear", ("ITF",)),
-        Format("DataBar", "linear", ("DataBarOmni", "DataBarStk", "DataBarStkOmni")),
-        Format("DataBar-Exp", "linear", ("DataBarExp", "DataBarExpStk")),
-        Format("DataBar-Ltd", "linear", ("DataBarLtd",)),
-        Format("Telepen", "linear", ("Telepen", "TelepenAlpha", "TelepenNumeric")),
-        Format("DX-Film-Edge", "linear", ("DXFilmEdge",)),
-        Format("QR-Code", "matrix", ("QRCode", "QRCodeModel1", "QRCodeModel2")),
-        Format("Micro-QR", "matrix", ("MicroQRCode",)),
-        Format("rMQR", "matrix", ("RMQRCode",)),
-        Format("DataMatrix", "matrix", ("DataMatrix",)),
-        Format("Aztec", "matrix", ("AztecCode", "Aztec")),
-        Format("PDF417", "matrix", ("PDF417", "CompactPDF417")),
-        Format("MicroPDF417", "matrix", ("MicroPDF417",)),
-        Format("MaxiCode", "matrix", ("MaxiCode",)),
+        Format("EAN-13", "bars", ("EAN13",), "weak"),
+        Format("EAN-8", "bars", ("EAN8",), "weak"),
+        Format("UPC-A", "bars", ("UPCA",), "weak"),
+        Format("UPC-E", "bars", ("UPCE",), "weak"),
+        Format("CODE-128", "bars", ("Code128",), "strong"),
+        Format("CODE-39", "bars", ("Code39Std",), "none"),
+        Format("CODE-93", "bars", ("Code93",), "strong"),
+        Format("Codabar", "bars", ("Codabar",), "none"),
+        Format("I2/5", "bars", ("ITF",), "none"),
+        Format("DataBar", "bars", ("DataBarOmni", "DataBarStk", "DataBarStkOmni"), "strong"),
+        Format("DataBar-Exp", "bars", ("DataBarExp", "DataBarExpStk"), "strong"),
+        Format("DataBar-Ltd", "bars", ("DataBarLtd",), "strong"),
+        Format("Telepen", "bars", ("Telepen", "TelepenAlpha", "TelepenNumeric"), "strong"),
+        Format("DX-Film-Edge", "bars", ("DXFilmEdge",), "weak"),
+        Format(
+            "QR-Code",
+            "squares",
+            ("QRCode", "QRCodeModel1", "QRCodeModel2"),
+            "strong",
+            "three squares",
+            {"1": _A_QUARTER},
+        ),
+        Format(
+            "Micro-QR",
+            "squares",
+            ("MicroQRCode",),
+            "strong",
+            "rings",
+            {"M1": FLAWLESS, "M2": _A_QUARTER, "M3": _A_QUARTER},
+        ),
+        Format("rMQR", "squares", ("RMQRCode",), "strong", "rings"),
+        Format("DataMatrix", "squares", ("DataMatrix",), "strong", "L", {"10x10": _A_QUARTER}),
+        Format("Aztec", "squares", ("AztecCode", "Aztec"), "strong", "rings", {"": _SOME, "rune": FLAWLESS}),
+        Format("PDF417", "rows", ("PDF417", "CompactPDF417"), "strong", least_spare={"": _SOME}),
+        Format("MicroPDF417", "rows", ("MicroPDF417",), "strong", least_spare={"": _SOME}),
+        Format("MaxiCode", "hexagons", ("MaxiCode",), "strong"),
         # These reinterpret plain Code 39 bars, so only the user can know that they are meant.
-        Format("CODE-39-Ext", "linear", ("Code39Ext",), by_default=False),
-        Format("CODE-32", "linear", ("Code32",), by_default=False),
-        Format("PZN", "linear", ("PZN",), by_default=False),
+        Format("CODE-39-Ext", "bars", ("Code39Ext",), "none", by_default=False),
+        Format("CODE-32", "bars", ("Code32",), "weak", by_default=False),
+        Format("PZN", "bars", ("PZN",), "weak", by_default=False),
     )
 }
 DEFAULT_FORMATS = tuple(name for name, entry in FORMATS.items() if entry.by_default)
+
+
+def formats_with(**traits: object) -> tuple[str, ...]:
+    """The names of the formats that have these traits, such as `layout="rows"`."""
+    return tuple(
+        name
+        for name, entry in FORMATS.items()
+        if all(getattr(entry, trait) == wanted for trait, wanted in traits.items())
+    )
 
 
 def _key(spelling: str) -> str:

@@ -1,5 +1,6 @@
 """The Reader: locate, then take each region up its ladder."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -8,11 +9,11 @@ from numpy.typing import NDArray
 
 from edge.decode import create_decoder
 from edge.frames import Gray, to_gray
-from edge.ladder.job import Job
-from edge.ladder.lone_code import lone_code_regions
+from edge.ladder.climb import Attempt, Shared
+from edge.ladder.lone_code import lone_code_attempts
 from edge.ladder.schedule import Schedule
 from edge.locate import create_localizer
-from edge.results import Read, Region, Scan
+from edge.results import Located, Read, Region, RegionTrace, Scan
 from edge.settings import Settings
 
 
@@ -29,35 +30,42 @@ class Reader:
 
     def locate(self, image: NDArray[Any]) -> list[Region]:
         """The places that may hold a code, best first."""
-        return self._localizer(to_gray(image))
+        return self.locate_with_doubts(image).regions
 
-    def locate_with_doubts(self, image: NDArray[Any]) -> tuple[list[Region], list[Region]]:
-        """Also the weaker candidates, which `read` tries briefly."""
-        with_doubts = getattr(self._localizer, "with_doubts", None)
-        return with_doubts(to_gray(image)) if with_doubts else (self.locate(image), [])
+    def locate_with_doubts(self, image: NDArray[Any]) -> Located:
+        """Also the weak candidates, which `read` tries briefly."""
+        return self._localizer(to_gray(image))
 
     def read(self, image: NDArray[Any]) -> list[Read]:
         """One read for each code."""
         return self.scan(image).reads
 
-    def scan(self, image: NDArray[Any], budget_ms: float | None = None) -> Scan:
-        """The reads, with the regions and the time of each stage. `budget_ms` replaces the Reader's own."""
+    def scan(self, image: NDArray[Any], budget_ms: float | None = None, keep_pictures: bool = False) -> Scan:
+        """The reads, with the regions, the trace and the time of each stage.
+
+        `budget_ms` replaces the Reader's own. `keep_pictures` puts what each rung looked at into the trace.
+        """
         began = time.perf_counter()
         frame = to_gray(image)
         converted = time.perf_counter()
-        regions, doubts = self.locate_with_doubts(frame)
+        regions, weak = self._localizer(frame)
         located = time.perf_counter()
-        schedule = self._schedule(frame, began, budget_ms)
-        by_region = schedule.read(regions, doubts)
-        if not any(by_region):
-            by_region = schedule.read(lone_code_regions(frame, regions))
+        schedule = self._schedule(frame, began, budget_ms, keep_pictures)
+        trace = schedule.read([Attempt.at(region) for region in regions], weak)
+        if not any(each.reads for each in trace):
+            trace += schedule.read(lone_code_attempts(frame, regions))
         seconds = {
             "gray": converted - began,
             "locate": located - converted,
             "decode": time.perf_counter() - located,
         }
-        reads = [read for reads in by_region for read in reads]
-        return Scan(reads, regions, {stage: 1000 * each for stage, each in seconds.items()})
+        reads = [read for each in trace for read in each.reads]
+        # Most other candidates are no codes, so they are told of only where there is nothing else to tell.
+        others = [
+            each for each in trace[len(regions) :] if each.reads or (each.rungs and not (reads or regions))
+        ]
+        stage_ms = {stage: 1000 * each for stage, each in seconds.items()}
+        return Scan(reads, regions, stage_ms, trace[: len(regions)] + others)
 
     def read_regions(
         self,
@@ -66,10 +74,23 @@ class Reader:
         budget_ms: float | None = None,
         doubts: Sequence[Region] = (),
     ) -> list[list[Read]]:
-        """The reads of each region, then of each doubt. `budget_ms` replaces the Reader's own."""
-        return self._schedule(to_gray(image), time.perf_counter(), budget_ms).read(regions, doubts)
+        """The reads of each region, then of each weak candidate. `budget_ms` replaces the Reader's own."""
+        attempts = [Attempt.at(region) for region in regions]
+        return [each.reads for each in self.attempt(image, attempts, budget_ms, doubts)]
 
-    def _schedule(self, frame: Gray, began: float, budget_ms: float | None) -> Schedule:
+    def attempt(
+        self,
+        image: NDArray[Any],
+        attempts: Sequence[Attempt],
+        budget_ms: float | None = None,
+        weak: Sequence[Region] = (),
+    ) -> list[RegionTrace]:
+        """What came of each attempt, at the depth that it names, and then of each weak candidate."""
+        return self._schedule(to_gray(image), time.perf_counter(), budget_ms).read(attempts, weak)
+
+    def _schedule(
+        self, frame: Gray, began: float, budget_ms: float | None, keep_pictures: bool = False
+    ) -> Schedule:
         budget_ms = self.settings.budget_ms if budget_ms is None else budget_ms
-        deadline = None if budget_ms is None else began + budget_ms / 1000
-        return Schedule(frame, Job(self.settings, self._decoder), deadline)
+        deadline = math.inf if budget_ms is None else began + budget_ms / 1000
+        return Schedule(Shared(frame, self._decoder, self.settings.restore, keep_pictures), deadline)

@@ -6,9 +6,8 @@ import numpy as np
 import zxingcpp
 from numpy.typing import NDArray
 
-from edge.formats import FORMATS
+from edge.formats import FORMATS, Kind
 from edge.frames import Gray
-from edge.results import Kind
 
 
 class Symbol(NamedTuple):

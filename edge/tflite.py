@@ -1,9 +1,11 @@
 """The one door to the TFLite runtime, and the description that a model file carries."""
 
 import io
+import json
 import os
 import sys
 import threading
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -72,9 +74,6 @@ class Model:
 
     @cached_property
     def description(self) -> dict[str, Any]:
-        import json  # Here, since the default Reader needs no description and starts sooner without.
-        import zipfile
-
         file = io.BytesIO(self._content)
         if not zipfile.is_zipfile(file):
             return {}

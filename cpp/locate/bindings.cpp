@@ -1,7 +1,7 @@
 #include "common/binding.h"
 #include "locate/blobs.h"
+#include "locate/overlaps.h"
 #include "locate/regions.h"
-#include "locate/rivals.h"
 #include "locate/texture.h"
 #include "locate/votes.h"
 
@@ -76,30 +76,30 @@ void bind_locate(py::module_& module) {
     return py::make_tuple(texture.array, means.array);
   });
 
-  module.def(
-      "settle_rivals",
-      [](const std::vector<std::tuple<std::array<Point, 4>, std::string, double>>& found, double min_score) {
-        std::vector<Candidate> candidates;
-        for (const auto& [corners, kind, score] : found) {
-          require(0 <= score && score <= 1, "a score is out of range");
-          if (score >= min_score) candidates.push_back({{corners, kind == "linear", score}, 0, 0});
-        }
-        return to_list(settle_rivals(candidates, min_score, int(candidates.size())));
-      });
+  module.def("suppress_overlaps",
+             [](const std::vector<std::tuple<std::array<Point, 4>, std::string, double>>& found,
+                double min_score, double piece_score) {
+               std::vector<Candidate> candidates;
+               for (const auto& [corners, kind, score] : found) {
+                 require(0 <= score && score <= 1, "a score is out of range");
+                 if (score >= min_score) candidates.push_back({{corners, kind == "linear", score}, 0, 0});
+               }
+               return to_list(suppress_overlaps(candidates, min_score, piece_score, int(candidates.size())));
+             });
 
   module.def("count_votes", [](const std::vector<std::tuple<Bytes, double, double>>& passes, float scale,
-                               int zero, double min_score, int limit) {
+                               int zero, double min_score, double piece_score, int limit) {
     require(1e-4f < scale && scale < 1 && std::abs(zero) <= 128 && 0 <= min_score && limit >= 0,
             "a number is out of range");
-    std::vector<Ballot> ballots;
+    std::vector<VoteMap> maps;
     for (const auto& [votes, pixel_width, pixel_height] : passes) {
-      ballots.push_back({view(votes), pixel_width, pixel_height});
+      maps.push_back({view(votes), pixel_width, pixel_height});
       require(votes.shape(1) % (4 * kVoteLength) == 0, "expected four votes for each position");
       require(0 < pixel_width && pixel_width < 1e6 && 0 < pixel_height && pixel_height < 1e6,
               "the pixels' size is out of range");
     }
     std::vector<Region> regions;
-    without_gil([&] { regions = count_votes(ballots, {scale, zero, min_score, limit}); });
+    without_gil([&] { regions = count_votes(maps, {scale, zero, min_score, piece_score, limit}); });
     return to_list(regions);
   });
 }

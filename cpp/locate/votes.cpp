@@ -5,7 +5,7 @@
 #include <complex>
 
 #include "common/kernel.h"
-#include "locate/rivals.h"
+#include "locate/overlaps.h"
 
 namespace edge {
 namespace {
@@ -98,15 +98,15 @@ bool agree(Distances a, Distances b) {
 
 class Count {
  public:
-  Count(const Ballot& ballot, const VoteRules& rules)
-      : ballot_(ballot),
-        columns_(ballot.votes.width / (2 * kVoteLength)),
-        rows_(2 * ballot.votes.height),
+  Count(const VoteMap& map, const VoteRules& rules)
+      : map_(map),
+        columns_(map.votes.width / (2 * kVoteLength)),
+        rows_(2 * map.votes.height),
         index_(std::size_t(columns_) * rows_, -1) {
     const float least = (std::log(kLeastBelief / (1 - kLeastBelief)) + 3) / 4 / rules.scale + rules.zero;
     for (int y = 0; y < rows_; ++y) {
       for (int x = 0; x < columns_; ++x) {
-        const uint8_t* vote = ballot.votes.row(y / 2) + (x / 2 * 4 + y % 2 * 2 + x % 2) * kVoteLength;
+        const uint8_t* vote = map.votes.row(y / 2) + (x / 2 * 4 + y % 2 * 2 + x % 2) * kVoteLength;
         if (std::int8_t(vote[kCode]) < least) continue;
         const auto number = [&](int at) { return (std::int8_t(vote[at]) - rules.zero) * rules.scale; };
         const auto vector = [&](int at) { return Vector(number(at), number(at + 1)); };
@@ -225,8 +225,8 @@ class Count {
                    next = corners[(k + 2) % 4] - corners[(k + 1) % 4];
       if (dot(quarter_turn(side), next) < 1) return candidate;  // not convex
       shortest = std::min(shortest, length(side)), area += dot(quarter_turn(side), next) / 4;
-      candidate.region.corners[k] = {corners[k].real() * ballot_.pixel_width,
-                                     corners[k].imag() * ballot_.pixel_height};
+      candidate.region.corners[k] = {corners[k].real() * map_.pixel_width,
+                                     corners[k].imag() * map_.pixel_height};
     }
     for (const Cell* cell : members_) beliefs += cell->belief * cell->belief;
     const float cover = std::min(1.f, members_.size() * kCell * kCell / (0.9f * area));
@@ -237,7 +237,7 @@ class Count {
     return candidate;
   }
 
-  const Ballot& ballot_;
+  const VoteMap& map_;
   int columns_, rows_;
   std::vector<int> index_;  // of each position's cell, or -1
   std::vector<Cell> cells_;
@@ -247,12 +247,12 @@ class Count {
 
 }  // namespace
 
-std::vector<Region> count_votes(const std::vector<Ballot>& ballots, const VoteRules& rules) {
+std::vector<Region> count_votes(const std::vector<VoteMap>& maps, const VoteRules& rules) {
   std::vector<Candidate> candidates;
-  for (std::size_t pass = 0; pass < ballots.size(); ++pass) {
-    Count(ballots[pass], rules).add_candidates(int(pass), std::clamp(rules.min_score, 0.01, 0.3), candidates);
+  for (std::size_t pass = 0; pass < maps.size(); ++pass) {
+    Count(maps[pass], rules).add_candidates(int(pass), std::clamp(rules.min_score, 0.01, 0.3), candidates);
   }
-  return settle_rivals(std::move(candidates), rules.min_score, rules.limit);
+  return suppress_overlaps(std::move(candidates), rules.min_score, rules.piece_score, rules.limit);
 }
 
 }  // namespace edge

@@ -22,7 +22,7 @@ enum Vote {
 };
 
 // The network's output for one size of the frame. Each position holds four cells, in reading order.
-struct Ballot {
+struct VoteMap {
   Gray votes;                        // signed bytes
   double pixel_width, pixel_height;  // of the picture that the network saw, in the frame's pixels
 };
@@ -30,11 +30,11 @@ struct Ballot {
 struct VoteRules {
   float scale;  // A byte b stands for (b - zero) × scale.
   int zero;
-  double min_score;
+  double min_score, piece_score;
   int limit;
 };
 
-// Best first. The ballots come from finest to coarsest.
-std::vector<Region> count_votes(const std::vector<Ballot>& ballots, const VoteRules& rules);
+// Best first. The maps come from finest to coarsest.
+std::vector<Region> count_votes(const std::vector<VoteMap>& maps, const VoteRules& rules);
 
 }  // namespace edge

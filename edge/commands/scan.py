@@ -17,7 +17,6 @@ from edge.commands.options import given, reader_options
 from edge.commands.printing import Printer
 from edge.errors import EdgeError
 from edge.results import Read
-from edge.text import describe
 
 _SECONDS_BEFORE_PROGRESS = 1.0
 
@@ -84,7 +83,7 @@ def _line(read: Read, page: Page, raw: bool, as_json: bool) -> str:
     if as_json:
         import json
 
-        return json.dumps({"source": page.source, "page": page.number, **describe(read)})
+        return json.dumps({"source": page.source, "page": page.number, **read.as_dict()})
     return read.text if raw else f"{read.format}:{read.text}"
 
 

@@ -1,12 +1,12 @@
 """What every decoder takes and gives."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
 from edge.frames import Gray
-from edge.results import Corners, Read, as_corners
+from edge.geometry import Corners, as_corners
+from edge.results import Read
 
 Threshold = Literal["local", "global", "fixed"]
 """How gray becomes black and white. `fixed` cuts at 127, for samples that are already clean."""
@@ -19,8 +19,12 @@ class Decoded(NamedTuple):
     symbology_id: str
     corners: Corners
     """In the sample's pixels, from the symbol's own top left."""
-    extra: Mapping[str, Any]
-    """What zxing-cpp adds, such as `Version` and `UEC` (the share of error correction left unused)."""
+    version: str = ""
+    """The size of a matrix symbol, as its standard names it."""
+    columns: int = 0
+    """Its modules across, or 0 where the version does not tell."""
+    spare: float = 1.0
+    """The share of its error correction that was left unused."""
 
     def as_read(self, frame_corners: ArrayLike, pixels_per_module: float, rung: str) -> Read:
         pitch = round(float(pixels_per_module), 2)
@@ -34,9 +38,15 @@ class Decoder(Protocol):
     """The formats that the user wants and this decoder knows."""
 
     def decode(
-        self, sample: Gray, formats: tuple[str, ...], threshold: Threshold = "local", pure: bool = False
+        self,
+        sample: Gray,
+        formats: tuple[str, ...],
+        threshold: Threshold = "local",
+        pure: bool = False,
+        any_way: bool = False,
     ) -> list[Decoded]:
         """Read dark-on-light codes of these `formats`, wanted or not, since a read ends the work on a region.
 
-        `pure` promises one clean, aligned symbol on blank paper, which spares the search for it.
+        `pure` promises one clean, aligned symbol on blank paper, which spares the search for it. `any_way`
+        also tries the sample turned and mirrored, for those formats that the decoder finds only upright.
         """

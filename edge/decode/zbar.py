@@ -9,7 +9,7 @@ import numpy as np
 from edge.decode.interface import Decoded, Threshold
 from edge.errors import EdgeError
 from edge.frames import Gray
-from edge.results import as_corners
+from edge.geometry import as_corners
 
 # Our name: pyzbar's, and the AIM identifier. pyzbar does not pass on whether a Code 128 is GS1.
 _SYMBOLOGIES = {
@@ -43,7 +43,12 @@ class ZbarDecoder:
             raise EdgeError(f"decoder zbar reads none of these formats: {', '.join(formats)}")
 
     def decode(
-        self, sample: Gray, formats: tuple[str, ...], threshold: Threshold = "local", pure: bool = False
+        self,
+        sample: Gray,
+        formats: tuple[str, ...],
+        threshold: Threshold = "local",
+        pure: bool = False,
+        any_way: bool = False,
     ) -> list[Decoded]:
         symbols = {_SYMBOLOGIES[name][0] for name in formats if name in _SYMBOLOGIES}
         if "UPC-A" not in self.formats:
@@ -85,7 +90,7 @@ class ZbarDecoder:
             text = found.data.decode()
         except UnicodeDecodeError:
             text = found.data.decode("latin-1")  # The symbologies' default character set.
-        return Decoded(text, found.data, name, _SYMBOLOGIES.get(name, ("", ""))[1], as_corners(corners), {})
+        return Decoded(text, found.data, name, _SYMBOLOGIES.get(name, ("", ""))[1], as_corners(corners))
 
 
 create = ZbarDecoder

@@ -1,6 +1,7 @@
 """zxing-cpp, with most of its own searching off and its rewriting of values undone."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import cv2
@@ -10,7 +11,7 @@ import zxingcpp
 from edge.decode.interface import Decoded, Threshold
 from edge.formats import DEFAULT_FORMATS, FORMATS
 from edge.frames import Gray
-from edge.results import Corners
+from edge.geometry import Corners, as_corners
 from edge.symbols import make_symbol
 
 _NAMES = {zxing: entry.name for entry in FORMATS.values() for zxing in entry.zxing} | {"Code39": "CODE-39"}
@@ -19,6 +20,9 @@ _BINARIZERS = {
     "global": zxingcpp.Binarizer.GlobalHistogram,
     "fixed": zxingcpp.Binarizer.FixedThreshold,
 }
+_FLIPS = (1, 1), (-1, -1), (1, -1), (-1, 1)  # Steps across and down.
+_UPRIGHT_ONLY = {"MicroPDF417": (False,), "rMQR": (False, True), "MaxiCode": (False, True)}
+"""Formats that are found only when they face the right way, and whether they may need transposing."""
 
 
 class ZxingDecoder:
@@ -27,7 +31,29 @@ class ZxingDecoder:
         self._selections: dict[tuple[str, ...], Any] = {}
 
     def decode(
-        self, sample: Gray, formats: tuple[str, ...], threshold: Threshold = "local", pure: bool = False
+        self,
+        sample: Gray,
+        formats: tuple[str, ...],
+        threshold: Threshold = "local",
+        pure: bool = False,
+        any_way: bool = False,
+    ) -> list[Decoded]:
+        found = self._decode(sample, formats, threshold, pure)
+        if found or not any_way:
+            return found
+        for name in filter(_UPRIGHT_ONLY.__contains__, formats):
+            for transposed, (step_x, step_y) in list(product(_UPRIGHT_ONLY[name], _FLIPS))[1:]:
+                turned = np.ascontiguousarray((sample.T if transposed else sample)[::step_y, ::step_x])
+                for decoded in self._decode(turned, (name,), threshold, pure):
+                    corners = np.multiply(decoded.corners, (step_x, step_y))
+                    corners += (step_x < 0) * turned.shape[1], (step_y < 0) * turned.shape[0]
+                    found.append(decoded._replace(corners=as_corners(corners[:, :: -1 if transposed else 1])))
+                if found:
+                    return found
+        return []
+
+    def _decode(
+        self, sample: Gray, formats: tuple[str, ...], threshold: Threshold, pure: bool
     ) -> list[Decoded]:
         if formats not in self._selections:
             self._selections[formats] = self._select(formats)
@@ -74,9 +100,27 @@ class ZxingDecoder:
         box = barcode.position
         a, b, c, d = box.top_left, box.top_right, box.bottom_right, box.bottom_left
         corners = (a.x, a.y), (b.x, b.y), (c.x, c.y), (d.x, d.y)
-        if name == "Micro-QR" and extra["Version"] == "M1" and _is_flawless_m1(sample, corners, text, extra):
-            extra["UEC"] = 1.0
-        return Decoded(text, content, name, barcode.symbology_identifier, corners, extra)
+        identifier = barcode.symbology_identifier
+        if not extra:
+            return Decoded(text, content, name, identifier, corners)
+        version = "rune" if identifier == "]zC" else str(extra.get("Version", ""))
+        is_flawless = version == "M1" and _is_flawless_m1(sample, corners, text, extra)
+        spare = 1.0 if is_flawless else extra.get("UEC", 1.0)
+        return Decoded(text, content, name, identifier, corners, version, _columns(name, version), spare)
+
+
+def _columns(format: str, version: str) -> int:
+    """A symbol's modules across, by its standard's formula."""
+    if "x" in version:
+        return int(version.split("x")[1])
+    if format == "Micro-QR":
+        return 9 + 2 * int(version[1:])
+    if format == "QR-Code":
+        return 17 + 4 * int(version)
+    if format == "Aztec":
+        layers = int(version) if version.isdigit() else 0
+        return 11 + 4 * layers if layers <= 4 else 15 + 4 * layers + 2 * ((2 * layers + 6) // 15)
+    return 30 if format == "MaxiCode" else 0
 
 
 def _is_flawless_m1(sample: Gray, corners: Corners, text: str, extra: dict[str, Any]) -> bool:

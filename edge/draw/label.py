@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.results import Corners, as_corners
+from edge.geometry import Corners, as_corners
 from edge.symbols import Symbol
 
 

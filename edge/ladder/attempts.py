@@ -1,61 +1,65 @@
-"""What is worth trying where the localizer's regions gave no read, and how hard."""
+"""What else is worth trying beside the localizer's regions, and how deep."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from edge.frames import Gray
+from edge.ladder.climb import Attempt, Depth
 from edge.ladder.linear.pose import Pose, joined_halves
 from edge.ladder.linear.stacked import has_layers
 from edge.ladder.linear.strip import Strip
-from edge.locate.tiny.doubts import LEAST_DOUBT, is_word_like
-from edge.results import CROWD, DOUBTFUL_SCORE, LIKELY_SCORE, SURE_SCORE, Region
+from edge.locate.tiny.weak import is_word_like
+from edge.results import CROWD, LIKELY_SCORE, Region
 
-_OBLONG = 1.5
-_EFFORT_ON_A_DOUBT = 10
+_OBLONG = 1.5  # Length over height, from which a matrix region may well be a linear code.
+_BRIEF_STEPS = 10  # The lattices and one upright sample, or a strip's bands.
+_PROMISING_MATRIX_SCORE = 0.6  # Weaker matrix candidates are mostly signs and letters.
 
-
-class Attempt(NamedTuple):
-    region: Region
-    """Its score decides which rungs it gets."""
-    owner: int
-    """The number of the given region that its reads belong to."""
-    most_spent: float = math.inf
-    """On rungs after the first."""
+Retry = Callable[[Gray, Sequence[Attempt]], Iterable[tuple[int, Attempt]]]
+"""From the unread attempts to new ones, each with the index of the one that it stands for."""
 
 
-def second_chances(frame: Gray, unread: Sequence[Attempt]) -> Iterator[Attempt]:
-    for (one, owner, _), (other, _, _) in combinations(unread, 2):
+def _joined_halves(frame: Gray, unread: Sequence[Attempt]) -> Iterator[tuple[int, Attempt]]:
+    for (index, one), (_, other) in combinations(enumerate(unread), 2):
         if one.kind == other.kind == "linear" and (whole := joined_halves(one.corners, other.corners)):
-            yield Attempt(replace(one, corners=whole), owner)
-    for region, owner, _ in unread:
-        yield from _as_other_kind(frame, region, owner)
+            yield index, one._replace(corners=whole)
 
 
-def _as_other_kind(frame: Gray, region: Region, owner: int) -> Iterator[Attempt]:
-    """An oblong matrix code can pass for a linear one, and noisy or stacked bars for a matrix."""
-    a, b, c, d = region.corners
-    if region.kind == "linear":
-        if region.score >= SURE_SCORE and has_layers(Strip(frame, Pose.of(region.corners))):
-            yield Attempt(Region(region.corners, "matrix", LIKELY_SCORE), owner)
-        else:
-            yield Attempt(Region(region.corners, "matrix", DOUBTFUL_SCORE), owner, most_spent=0)
-        return
-    for corners in (a, b, c, d), (b, c, d, a):
-        pose = Pose.of(corners)
-        if region.score >= SURE_SCORE and abs(pose.across) > _OBLONG * pose.height:
-            yield Attempt(Region(corners, "linear", region.score), owner)
-        elif pose.faces_bars(frame):
-            yield Attempt(Region(corners, "linear", DOUBTFUL_SCORE), owner)
+def _linear_as_matrix(frame: Gray, unread: Sequence[Attempt]) -> Iterator[tuple[int, Attempt]]:
+    """An oblong matrix code can pass for a linear one."""
+    for index, (corners, kind, depth, _) in enumerate(unread):
+        if kind == "linear":
+            if depth == Depth.FULL and has_layers(Strip(frame, Pose.of(corners))):
+                yield index, Attempt(corners, "matrix", Depth.USUAL)
+            else:
+                yield index, Attempt(corners, "matrix", Depth.GLANCE, most_steps=0)
 
 
-def attempt_at_doubt(doubt: Region, owner: int, codes_read: int) -> Attempt:
-    if codes_read >= CROWD and doubt.score >= LIKELY_SCORE:
-        return Attempt(replace(doubt, score=LIKELY_SCORE), owner)
-    if doubt.kind == "linear":
-        return Attempt(replace(doubt, score=DOUBTFUL_SCORE), owner, _EFFORT_ON_A_DOUBT)
-    if doubt.score >= LEAST_DOUBT["matrix"] or is_word_like(doubt.corners, doubt.kind):
-        return Attempt(replace(doubt, score=LIKELY_SCORE), owner, _EFFORT_ON_A_DOUBT)
-    return Attempt(replace(doubt, score=DOUBTFUL_SCORE), owner, most_spent=0)
+def _matrix_as_linear(frame: Gray, unread: Sequence[Attempt]) -> Iterator[tuple[int, Attempt]]:
+    """Noisy or stacked bars can pass for a matrix code."""
+    for index, ((a, b, c, d), kind, depth, _) in enumerate(unread):
+        for corners in ((a, b, c, d), (b, c, d, a)) if kind == "matrix" else ():
+            pose = Pose.of(corners)
+            if depth == Depth.FULL and abs(pose.across) > _OBLONG * pose.height:
+                yield index, Attempt(corners, "linear", depth)
+            elif pose.faces_bars(frame):
+                yield index, Attempt(corners, "linear", Depth.GLANCE)
+
+
+RETRIES: dict[str, Retry] = {
+    "joined-halves": _joined_halves,
+    "linear-as-matrix": _linear_as_matrix,
+    "matrix-as-linear": _matrix_as_linear,
+}
+
+
+def weak_attempt(candidate: Region, codes_read: int) -> Attempt:
+    """A weak candidate gets a brief try, or a whole climb in a crowd of codes."""
+    corners, kind = candidate.corners, candidate.kind
+    if codes_read >= CROWD and candidate.score >= LIKELY_SCORE:
+        return Attempt(corners, kind, Depth.USUAL)
+    if kind == "linear":
+        return Attempt(corners, kind, Depth.GLANCE, _BRIEF_STEPS)
+    if candidate.score >= _PROMISING_MATRIX_SCORE or is_word_like(corners, kind):
+        return Attempt(corners, kind, Depth.USUAL, _BRIEF_STEPS)
+    return Attempt(corners, kind, Depth.GLANCE, most_steps=0)

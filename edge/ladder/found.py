@@ -4,39 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-import cv2
-import numpy as np
-
 from edge.formats import FORMATS
 from edge.frames import Gray
+from edge.geometry import Quad
 from edge.ladder.linear.checks import OPEN_ENDED
-from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.rows import are_joined
-from edge.results import Corners, Read
+from edge.results import Read
 
-_CELL = 128
+_CELL = (
+    128  # Pixels a side of the squares under which reads are filed, so that a crowd costs no more for each.
+)
+_SAME_CODE_OVERLAP = 0.25  # Of the smaller; like values that overlap more are one code.
+_SAME_PLACE_OVERLAP = 0.6  # Of the smaller; unlike values that overlap more contradict each other.
 
 
 def _cells(left: int, top: int, right: int, bottom: int) -> Iterator[tuple[int, int]]:
     return product(range(left // _CELL, right // _CELL + 1), range(top // _CELL, bottom // _CELL + 1))
 
 
-class Outline:
-    """Four corners, prepared for being compared many times."""
-
-    def __init__(self, corners: Corners) -> None:
-        self.points = np.array(corners, np.float32)
-        self.area = cv2.contourArea(self.points) + 1e-6
-        self.left, self.top, width, height = cv2.boundingRect(self.points)
-        self.right, self.bottom = self.left + width, self.top + height
-
-    def shared_area(self, other: "Outline") -> float:
-        return cv2.intersectConvexConvex(self.points, other.points)[0]
-
-
 class _Entry:
     def __init__(self, read: Read, owner: int) -> None:
-        self.read, self.owner, self.outline = read, owner, Outline(read.corners)
+        self.read, self.owner, self.quad = read, owner, Quad(read.corners)
         self.linear = FORMATS[read.format].kind == "linear"
         self.stands = True
 
@@ -54,24 +42,30 @@ class Found:
         """Whether the read is new and stands. `owner` is the number of the region that gave it."""
         new = _Entry(read, owner)
         # The upper and the lower rows of these may each give the value.
-        has_halves = new.linear or read.format == "PDF417"
+        has_halves = FORMATS[read.format].layout in ("bars", "rows")
         reach = 2 * _CELL if has_halves else 0
-        for known in self._near(new.outline, reach):
-            overlap = new.outline.shared_area(known.outline) / min(new.outline.area, known.outline.area)
+        for known in self._near(new.quad, reach):
+            overlap = new.quad.overlap(known.quad)
             if read.bytes == known.read.bytes and read.format == known.read.format:
-                if overlap > 0.25 or (has_halves and are_joined(self._frame, read, known.read)):
+                if overlap > _SAME_CODE_OVERLAP or (has_halves and are_joined(self._frame, read, known.read)):
                     new.stands = False
-            elif overlap > 0.6:
+            elif overlap > _SAME_PLACE_OVERLAP:
                 for loser in _losers(new, known):
                     loser.stands = False
         self._entries.append(new)
-        for cell in _cells(new.outline.left, new.outline.top, new.outline.right, new.outline.bottom):
+        for cell in _cells(*new.quad.box):
             self._by_cell[cell].append(new)
         return new.stands
 
-    def cover(self, outline: Outline) -> float:
-        """The share of the outline that reads account for."""
-        return sum(outline.shared_area(entry.outline) for entry in self._near(outline, 0)) / outline.area
+    def cover(self, quad: Quad) -> float:
+        """The share of its area that reads account for."""
+        return sum(quad.share_in(entry.quad) for entry in self._near(quad, 0))
+
+    def read_in(self, quad: Quad) -> tuple[Read | None, bool]:
+        """A read of any format that lies there, and whether it stands or was contradicted."""
+        there = (entry for entry in self._near(quad, 0) if quad.overlap(entry.quad) > _SAME_CODE_OVERLAP)
+        entry = max(there, key=lambda entry: entry.stands, default=None)
+        return (entry.read, entry.stands) if entry else (None, False)
 
     def by_owner(self, count: int) -> list[list[Read]]:
         reads: list[list[Read]] = [[] for _ in range(count)]
@@ -80,15 +74,15 @@ class Found:
                 reads[entry.owner].append(entry.read)
         return reads
 
-    def _near(self, outline: Outline, reach: int) -> Iterable[_Entry]:
+    def _near(self, quad: Quad, reach: int) -> Iterable[_Entry]:
         """Those whose upright box comes this near."""
-        left, right = outline.left - reach, outline.right + reach
-        top, bottom = outline.top - reach, outline.bottom + reach
+        left, top, right, bottom = quad.box
+        left, top, right, bottom = left - reach, top - reach, right + reach, bottom + reach
         near: dict[_Entry, None] = {}
         for cell in _cells(left, top, right, bottom):
             for entry in self._by_cell.get(cell, ()):
-                box = entry.outline
-                if box.left <= right and left <= box.right and box.top <= bottom and top <= box.bottom:
+                box = entry.quad.box
+                if box[0] <= right and left <= box[2] and box[1] <= bottom and top <= box[3]:
                     near[entry] = None
         return near
 
@@ -99,7 +93,7 @@ def _losers(*rivals: _Entry) -> list[_Entry]:
     linear = [entry for entry in rivals if entry.linear]
     if len(linear) == 2:
         (short_length, short), (long_length, _) = sorted(
-            ((abs(Pose.of(entry.read.corners).across), entry) for entry in linear), key=lambda pair: pair[0]
+            ((entry.quad.size[0], entry) for entry in linear), key=lambda pair: pair[0]
         )
         if short.read.format in OPEN_ENDED and short_length < 0.95 * long_length:
             return [short]

@@ -6,14 +6,18 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.results import CROWD, LIKELY_SCORE, Region, as_corners
+from edge.geometry import as_corners, rectangle
+from edge.ladder.climb import Attempt, Depth
+from edge.results import CROWD, LIKELY_SCORE, Region
 
-_SIDE = 160
-_SMALL_PICTURE = 120_000  # Pixels; no camera's frame.
-_LEAST_CONTRAST = 40
+_SIDE = 160  # Samples along the picture, which are enough to tell ink from blank paper.
+_SMALL_PICTURE = 120_000  # Pixels; no camera's frame is smaller, so such a picture is a crop.
+_LEAST_CONTRAST = 40  # Gray levels; a flatter picture is blank.
+_FLAT = 0.15  # Of the contrast. Tones this close count as one, which allows for JPEG's ripples.
+_INK = 0.35  # Of the contrast; farther from the paper's tone lies ink, also where blur has paled it.
 
 
-def lone_code_regions(frame: Gray, located: Sequence[Region] = ()) -> list[Region]:
+def lone_code_attempts(frame: Gray, located: Sequence[Region] = ()) -> list[Attempt]:
     """The outline of the ink as each kind of code, or nothing in a scene or on a sheet of codes."""
     if sum(region.score >= LIKELY_SCORE for region in located) >= CROWD:
         return []
@@ -25,28 +29,28 @@ def lone_code_regions(frame: Gray, located: Sequence[Region] = ()) -> list[Regio
         return []
     height, width = frame.shape
     rim = np.concatenate((glance[0], glance[-1], glance[:, 0], glance[:, -1]))
-    if rim.max() - rim.min() < 0.15 * contrast:
+    if rim.max() - rim.min() < _FLAT * contrast:
         ink = cv2.findNonZero(
-            (cv2.absdiff(glance, np.full_like(glance, rim[0])) > 0.35 * contrast).view(np.uint8)
+            (cv2.absdiff(glance, np.full_like(glance, rim[0])) > _INK * contrast).view(np.uint8)
         )
         centre, size, degrees = cv2.minAreaRect(ink)
         outline = cv2.boxPoints((centre, (size[0] + 1, size[1] + 1), degrees)) * step + 0.5
     elif frame.size < _SMALL_PICTURE or _is_drawn(glance, darkest, lightest):
-        outline = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+        outline = rectangle(0, 0, width, height)
     else:
         return []
     if np.linalg.norm(outline[1] - outline[0]) < np.linalg.norm(outline[2] - outline[1]):
         outline = np.roll(outline, 1, 0)
     wide, tall = as_corners(outline), as_corners(np.roll(outline, 1, 0))
     return [
-        Region(wide, "linear", LIKELY_SCORE),
-        Region(tall, "linear", LIKELY_SCORE),
-        Region(wide, "matrix", LIKELY_SCORE),
+        Attempt(wide, "linear", Depth.USUAL),
+        Attempt(tall, "linear", Depth.USUAL),
+        Attempt(wide, "matrix", Depth.USUAL),
     ]
 
 
 def _is_drawn(glance: Gray, darkest: float, lightest: float) -> bool:
     """Two tones, with a good share of each, which a dark scene with a lamp lacks."""
-    margin = 0.1 * (lightest - darkest)
+    margin = _FLAT * (lightest - darkest)
     between = cv2.countNonZero(cv2.inRange(glance, darkest + margin, lightest - margin))
-    return between < 0.15 * glance.size and darkest + 2 * margin < cv2.mean(glance)[0] < lightest - margin
+    return between < _FLAT * glance.size and darkest + margin < cv2.mean(glance)[0] < lightest - margin

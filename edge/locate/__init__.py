@@ -1,14 +1,14 @@
-"""Localizers: each takes a frame and returns its regions, best first."""
+"""Localizers: each takes a frame and returns the places that may hold a code."""
 
 from collections.abc import Callable
 from importlib import import_module
 
 from edge.errors import EdgeError
 from edge.frames import Gray
-from edge.results import Region
+from edge.results import Located
 from edge.settings import Settings
 
-Localizer = Callable[[Gray], list[Region]]
+Localizer = Callable[[Gray], Located]
 MAX_REGIONS = 2000
 """A frame gives at most this many regions: the best."""
 

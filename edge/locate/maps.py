@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import cv2
 
+from edge.formats import Kind
 from edge.frames import Gray, shrink
 from edge.locate import MAX_REGIONS
 from edge.native import core
-from edge.results import Kind, Region
+from edge.results import Located, Region
 from edge.settings import Settings
 
 
@@ -56,7 +57,7 @@ class MapLocalizer:
     settings: Settings
     default_size: int = 640
 
-    def __call__(self, frame: Gray) -> list[Region]:
+    def __call__(self, frame: Gray) -> Located:
         threads = self.settings.threads
         seen = shrink(frame, self.settings.size or self.default_size, threads)
         regions = regions_from_maps(frame, self.maps(seen), seen.shape, threads)
@@ -64,4 +65,4 @@ class MapLocalizer:
             # A code held close has modules wider than any method's window, and shows only from afar.
             seen = shrink(seen, max(seen.shape) // 4, threads)
             regions = regions_from_maps(frame, self.maps(seen), seen.shape, threads)
-        return regions
+        return Located(regions, [])

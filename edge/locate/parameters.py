@@ -10,7 +10,7 @@ from edge.settings import Settings
 Parameters = TypeVar("Parameters")
 
 
-def bounded(default: float, least: float, most: float) -> Any:
+def bounded(default: float | None, least: float, most: float) -> Any:
     """A field for an int or a float, with the range that it may take."""
     return field(default=default, metadata={"range": (least, most)})
 

@@ -8,7 +8,8 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
-from edge.results import Corners, Read
+from edge.geometry import Corners
+from edge.results import Read
 from edge.service.clock import is_synchronised
 from edge.text import base64
 

@@ -9,8 +9,9 @@ from itertools import count
 from edge.errors import EdgeError
 from edge.formats import FORMATS
 from edge.frames import Gray
+from edge.geometry import Corners, as_corners
 from edge.reader import Reader
-from edge.results import Corners, Read, as_corners
+from edge.results import Read
 from edge.service.config import Config
 from edge.service.events import Event, new_event
 from edge.service.sources import Frame, Source

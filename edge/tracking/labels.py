@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from edge.formats import Kind
 from edge.frames import Gray
-from edge.results import Corners, Kind, Point, Read
+from edge.geometry import Corners, Point
+from edge.results import Read
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.formats import Kind
 from edge.frames import Gray
-from edge.results import Corners, Kind, Read, Region, as_corners
+from edge.geometry import Corners, as_corners
+from edge.results import Read, Region
 from edge.tracking.matching import Match, compare, find_patch
 from edge.tracking.scene import FINE, Box, Scene
 

@@ -308,16 +308,16 @@ def test_count_votes(grids, seed, scale, zero, limit):
     passes = [
         (votes[grid].reshape(len(grid), -1), 2.0**index, 2.0**index) for index, grid in enumerate(grids)
     ]
-    assert_ranked(core.count_votes(passes, scale, zero, 0, limit), limit)
+    assert_ranked(core.count_votes(passes, scale, zero, 0, 0.5, limit), limit)
 
 
 @seeded
 @given(seeds, st.integers(0, 40), shares)
-def test_settle_rivals(seed, count, min_score):
+def test_suppress_overlaps(seed, count, min_score):
     rng = np.random.default_rng(seed)
     squares = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * rng.uniform(1, 80, (count, 1, 2))
     found = [((each + rng.uniform(0, 200, 2)).tolist(), "matrix", rng.random()) for each in squares]
-    settled = core.settle_rivals(found, min_score)
+    settled = core.suppress_overlaps(found, min_score, 0.5)
     assert_ranked(settled, count)
     assert bool(settled) == any(score >= min_score for _, _, score in found)
-    assert core.settle_rivals(found[:1] * 3, 0) == core.settle_rivals(found[:1], 0)
+    assert core.suppress_overlaps(found[:1] * 3, 0, 0.5) == core.suppress_overlaps(found[:1], 0, 0.5)

@@ -4,9 +4,10 @@ import numpy as np
 
 from edge.decode import create_decoder
 from edge.draw.label import draw_label
-from edge.ladder.job import Job
-from edge.ladder.matrix import climb
-from edge.results import Region, as_corners
+from edge.geometry import as_corners
+from edge.ladder.climb import Attempt, Depth, Shared
+from edge.ladder.matrix import MatrixClimb
+from edge.results import RegionTrace
 from edge.settings import Settings
 from edge.symbols import make_symbol
 
@@ -25,11 +26,10 @@ def roughly(corners, seed=0, error=0.04):
     return np.roll(corners + rng.normal(0, error * side, (4, 2)), rng.integers(4), 0)
 
 
-def steps(picture, corners, score=0.9, **keywords):
-    settings = Settings(**keywords)
-    return climb(
-        picture, Region(as_corners(corners), "matrix", score), Job(settings, create_decoder(settings))
-    )
+def steps(picture, corners, depth=Depth.FULL, **keywords):
+    settings, corners = Settings(**keywords), as_corners(corners)
+    shared = Shared(picture, create_decoder(settings), settings.restore)
+    return MatrixClimb(shared, Attempt(corners, "matrix", depth), RegionTrace(corners, "matrix")).turns()
 
 
 def first_read(picture, corners, **keywords):

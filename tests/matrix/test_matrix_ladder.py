@@ -8,8 +8,9 @@ from edge.decode import Decoded
 from edge.draw import optics
 from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
+from edge.ladder.climb import Depth
+from edge.ladder.matrix.decide import is_trusted
 from edge.ladder.matrix.grid import Grid
-from edge.ladder.matrix.trust import trusted
 from edge.symbols import Symbol, make_symbol
 
 LATTICED = ("QR-Code", "Micro-QR", "rMQR", "DataMatrix", "Aztec", "PDF417", "MicroPDF417")
@@ -50,7 +51,7 @@ def test_large_qr_codes(version):
 def test_a_part_of_the_code_is_enough():
     picture, corners = label("QR-Code", 5, 15, version="5")
     part = corners.mean(0) + (corners - corners.mean(0)) * 0.4 + 25
-    assert text_of(picture, part, score=0.2) == TEXT
+    assert text_of(picture, part, depth=Depth.GLANCE) == TEXT
 
 
 @pytest.mark.parametrize("format", ["QR-Code", "DataMatrix"])
@@ -86,7 +87,7 @@ def test_dotted_modules(radius, degrees):
 def test_a_generators_output_without_a_margin(format, zoom):
     picture = make_symbol(format, TEXT).modules.repeat(zoom, 0).repeat(zoom, 1)
     height, width = picture.shape
-    assert text_of(picture, [(0, 0), (width, 0), (width, height), (0, height)], score=0.5) == TEXT
+    assert text_of(picture, [(0, 0), (width, 0), (width, height), (0, height)], depth=Depth.USUAL) == TEXT
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -128,7 +129,7 @@ def test_a_region_with_several_codes_gives_them_all():
         for n, text in enumerate(texts)
     ]
     picture, corners = draw_label(Symbol("QR-Code", "", np.block([labels[:3], labels[3:]])), 4, 10)
-    assert {read.text for reads in steps(picture, corners, score=0.6) for read in reads} == set(texts)
+    assert {read.text for reads in steps(picture, corners, Depth.USUAL) for read in reads} == set(texts)
 
 
 def test_zbar_reads_the_redrawn_modules():
@@ -161,7 +162,9 @@ def test_odd_regions_end_without_a_read(corners, shape, restore):
 def test_a_doubtful_region_without_a_lattice_gets_only_the_probes():
     mottle = optics.soften(np.random.default_rng(0).integers(256, size=(200, 200), dtype=np.uint8), 2)
     corners = [(20, 20), (180, 20), (180, 180), (20, 180)]
-    assert len(list(steps(mottle, corners, score=0.3))) <= 3 < len(list(steps(mottle, corners, score=0.9)))
+    assert (
+        len(list(steps(mottle, corners, Depth.GLANCE))) <= 3 < len(list(steps(mottle, corners, Depth.FULL)))
+    )
 
 
 @pytest.mark.parametrize(
@@ -189,47 +192,49 @@ def test_the_smallest_symbols_read_when_whole_and_never_wrongly(format, text, ve
 
 
 @pytest.mark.parametrize(
-    ("format", "symbology_id", "extra", "share", "expected"),
+    ("format", "version", "spare", "share", "expected"),
     [
-        ("Aztec", "]zC", {"UEC": 1.0}, 0.9, True),
-        ("Aztec", "]zC", {"UEC": 0.6}, 0.9, False),
-        ("Aztec", "]zC", {"UEC": 1.0}, 0.1, False),
-        ("Micro-QR", "]Q1", {"UEC": 0.0, "Version": "M1"}, 0.9, False),
-        ("DataMatrix", "]d1", {"UEC": 0.2, "Version": "10x10"}, 0.9, False),
-        ("DataMatrix", "]d1", {"UEC": 0.0, "Version": "22x22"}, 0.9, True),
-        ("PDF417", "]L2", {"UEC": 0.0}, 0.9, False),
-        ("PDF417", "]L2", {"UEC": 0.5}, 0.9, True),
+        ("Aztec", "rune", 1.0, 0.9, True),
+        ("Aztec", "rune", 0.6, 0.9, False),
+        ("Aztec", "rune", 1.0, 0.1, False),
+        ("Micro-QR", "M1", 0.0, 0.9, False),
+        ("DataMatrix", "10x10", 0.2, 0.9, False),
+        ("DataMatrix", "22x22", 0.0, 0.9, True),
+        ("PDF417", "", 0.0, 0.9, False),
+        ("PDF417", "", 0.5, 0.9, True),
     ],
 )
-def test_weak_checks_need_some_correction_to_spare(format, symbology_id, extra, share, expected):
-    assert trusted(Decoded("1", b"1", format, symbology_id, np.zeros((4, 2)), extra), share) == expected
+def test_weak_checks_need_some_correction_to_spare(format, version, spare, share, expected):
+    assert is_trusted(Decoded("1", b"1", format, "", np.zeros((4, 2)), version, 0, spare), share) == expected
 
 
 def test_an_endless_lattice_is_soon_given_up(monkeypatch):
     y, x = np.indices((1080, 1920))
     floor = np.uint8((x // 5 + y // 5) % 2 * 255)
-    modules, read = [], Grid.read
-    monkeypatch.setattr(Grid, "read", lambda grid, *rest: modules.append(grid.ink.size) or read(grid, *rest))
+    modules, read = [], Grid.symbols
+    monkeypatch.setattr(
+        Grid, "symbols", lambda grid, *rest: modules.append(grid.ink.size) or read(grid, *rest)
+    )
     assert not any(steps(floor, [(40, 40), (140, 40), (140, 140), (40, 140)]))
     assert 10_000 < sum(modules) < 100_000
 
 
 @pytest.mark.parametrize("pitch", [3, 6])
 @pytest.mark.parametrize(
-    ("format", "text", "score"),
+    ("format", "text", "depth"),
     [
-        ("DataMatrix", "4471", 0.6),
-        ("DataMatrix", TEXT * 2, 0.6),
-        ("DataMatrix", TEXT * 4, 0.7),
-        ("QR-Code", "1", 0.6),
-        ("QR-Code", TEXT * 12, 0.7),
+        ("DataMatrix", "4471", Depth.USUAL),
+        ("DataMatrix", TEXT * 2, Depth.USUAL),
+        ("DataMatrix", TEXT * 4, Depth.USUAL),
+        ("QR-Code", "1", Depth.USUAL),
+        ("QR-Code", TEXT * 12, Depth.USUAL),
     ],
 )
-def test_blurred_codes_of_few_and_of_many_modules(format, text, score, pitch):
+def test_blurred_codes_of_few_and_of_many_modules(format, text, depth, pitch):
     picture, corners = label(format, pitch, 20, text, force_square=True)
     picture = optics.soften(picture, 0.62 * pitch)
     assert text_of(picture, corners, restore="off") is None
-    assert text_of(picture, corners, score=score) == text
+    assert text_of(picture, corners, depth=depth) == text
 
 
 def test_a_maxicode_on_a_dark_ground_whose_outline_is_turned_wrongly():

@@ -7,7 +7,7 @@ import edge
 from edge.draw import optics
 from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
-from edge.results import as_corners
+from edge.geometry import as_corners
 from edge.symbols import make_symbol
 
 

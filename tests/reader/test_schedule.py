@@ -7,7 +7,8 @@ import edge
 from edge.draw import optics
 from edge.draw.label import draw_label
 from edge.ladder import schedule
-from edge.ladder.lone_code import lone_code_regions
+from edge.ladder.climb import Climb
+from edge.ladder.lone_code import lone_code_attempts
 from edge.symbols import make_symbol
 
 
@@ -25,12 +26,13 @@ def rungs(monkeypatch):
     """The rungs that were tried, of a ladder that never reads."""
     tried = []
 
-    def climb(frame, region, job):
-        for rung in range(12):
-            tried.append(rung)
-            yield []
+    class Hopeless(Climb):
+        def turns(self):
+            for rung in range(12):
+                tried.append(rung)
+                yield []
 
-    monkeypatch.setitem(schedule._CLIMBS, "linear", climb)
+    monkeypatch.setitem(schedule.CLIMBS, "linear", Hopeless)
     return tried
 
 
@@ -91,9 +93,9 @@ def test_a_rack_of_codes_too_small_for_the_localizer_to_be_sure_of(reader, forma
 def test_a_dark_scene_with_a_lamp_is_not_taken_for_a_drawn_code(light_share, is_tried):
     frame = np.full((480, 640), 5, np.uint8)
     frame[:, : round(640 * light_share)] = 250
-    assert bool(lone_code_regions(frame)) == is_tried
+    assert bool(lone_code_attempts(frame)) == is_tried
 
 
 def test_a_sheet_of_codes_is_not_taken_for_one():
     frame = draw_label(make_symbol("QR-Code", "alone"))[0]
-    assert lone_code_regions(frame, hopeless(2)) and not lone_code_regions(frame, hopeless(6))
+    assert lone_code_attempts(frame, hopeless(2)) and not lone_code_attempts(frame, hopeless(6))

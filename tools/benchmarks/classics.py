@@ -12,7 +12,7 @@ from edge.bench.frames import draw_frame
 from edge.bench.timing import time_runs, time_unit
 from edge.commands import run_command
 from edge.errors import EdgeError
-from edge.results import Kind
+from edge.formats import Kind
 from tools.evaluation.data.datasets import load_set
 from tools.evaluation.localization import positioned
 from tools.evaluation.matching import match_regions, precision_recall_f1

@@ -9,8 +9,7 @@ import click
 
 from edge.draw.contents import DRAWN_FORMATS
 from edge.errors import EdgeError
-from edge.formats import parse_formats
-from edge.results import Kind
+from edge.formats import Kind, parse_formats
 from edge.settings import Restore
 from tools.evaluation.data.convert import convert
 from tools.evaluation.data.datasets import DataSet, load_set

@@ -11,8 +11,8 @@ import numpy as np
 
 from edge.draw.contents import random_symbol
 from edge.draw.label import draw_label
+from edge.formats import Kind
 from edge.frames import Gray
-from edge.results import Kind
 from tools.evaluation.data.codes import Code
 from tools.evaluation.data.datasets import DataSet
 from tools.evaluation.localization import LocationScore, Outcome, Protocol, judge, measure_regions

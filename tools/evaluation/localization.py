@@ -12,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import EdgeError
-from edge.results import Kind, Region, as_corners
+from edge.formats import Kind
+from edge.geometry import as_corners
+from edge.results import Region
 from tools.evaluation.data.codes import Code, Picture
 from tools.evaluation.data.datasets import CATEGORIES, DataSet
 from tools.evaluation.matching import (

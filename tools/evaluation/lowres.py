@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from edge.errors import EdgeError
+from edge.formats import Kind
 from edge.frames import Gray
-from edge.results import Kind
 from tools.evaluation.data.codes import Code, Picture
 from tools.evaluation.data.datasets import DataSet
 from tools.evaluation.matching import upright_boxes

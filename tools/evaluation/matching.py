@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.results import Point, Region
+from edge.geometry import Point
+from edge.results import Region
 from tools.evaluation.data.codes import Code
 
 Outline = Sequence[Point]

@@ -10,8 +10,9 @@ import cv2
 import zxingcpp
 
 from edge import EdgeError, Reader, Region
+from edge.formats import Kind
 from edge.frames import Gray
-from edge.results import Kind, as_corners
+from edge.geometry import as_corners
 from tools.evaluation.scoring import Found
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.formats import FORMATS
-from edge.results import Kind, Point, Read
+from edge.formats import FORMATS, Kind
+from edge.geometry import Point
+from edge.results import Read
 from tools.evaluation.data.codes import Code
 
 

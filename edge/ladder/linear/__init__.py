@@ -3,51 +3,103 @@
 from collections.abc import Iterator
 from functools import partial
 
-from edge.frames import Gray
-from edge.ladder.effort import STRIP_PIXELS_A_STEP
-from edge.ladder.job import Job, Steps
+from edge.ladder.climb import Climb, Depth, Rung, Turns, always
 from edge.ladder.linear.bands import plain_sightings
 from edge.ladder.linear.extent import fitted_length, is_evenly_spaced, is_inverted
 from edge.ladder.linear.pose import Pose
-from edge.ladder.linear.restored import Care, restore_bands
+from edge.ladder.linear.restored import restore_bands
 from edge.ladder.linear.stacked import read_stacked
-from edge.ladder.linear.strip import NARROW, WIDE, Strip
+from edge.ladder.linear.strip import NARROW, WIDE, Rows, Strip
 from edge.ladder.linear.votes import Ballot
-from edge.results import LIKELY_SCORE, SURE_SCORE, Region
+from edge.ladder.steps import STRIP_PIXELS_A_STEP
+from edge.results import Read
 
 _MOST_EDGES_IN_NARROW = 130
 _MOST_EXTENSIONS = 3
 _FINE_ROWS = 48
 
 
-def climb(frame: Gray, region: Region, job: Job) -> Steps:
-    located = Pose.of(region.corners).leaning_as_in(frame)
-    strip = Strip(frame, located.levelled())
-    ballot = Ballot(strip)
-    bands = strip.bands(12)
-    sight = partial(plain_sightings, strip, job.decoder, False)
-    reads = ballot.poll(bands[:3], sight, "plain")
-    if ballot and not reads:
-        reads = ballot.poll(bands[3:], sight, "plain")
-    is_open = ballot.is_open()
-    yield reads
-    if not is_open:
-        return
+class LinearClimb(Climb):
+    strip: Strip
+    ballot: Ballot
+    inverted = False
 
-    likely = region.score >= LIKELY_SCORE
-    if region.score < SURE_SCORE and not ballot and is_evenly_spaced(strip.most_edges):
-        # Slats, unless it is the clock track of a film code.
-        yield read_stacked(strip, job.decoder, inverted=False) if likely else []
-        return
-    for attempt, fitted in enumerate(_fitted_strips(strip, located, likely)):
-        ballot = Ballot(fitted)
-        care = Care(max(likely + (region.score >= SURE_SCORE) - (attempt > 0), 0))
-        for reads in _climb_strip(fitted, ballot, job, care):
-            yield reads
-            if not ballot.is_open():
-                return
-        if ballot.has_read() or not (likely or ballot):
+    def turns(self) -> Turns:
+        located = Pose.of(self.attempt.corners).leaning_as_in(self.frame)
+        self.strip = Strip(self.frame, located.levelled())
+        self.ballot = Ballot(self.strip)
+        yield from self.ascend(FIRST_RUNGS)
+        if not self.ballot.is_open() or self.shows_slats():
             return
+        likely = self.depth >= Depth.USUAL
+        for strip in _fitted_strips(self.strip, located, likely):
+            self.strip, self.ballot, self.inverted = strip, Ballot(strip), is_inverted(strip)
+            for reads in self.ascend(STRIP_RUNGS):
+                yield reads
+                if not self.ballot.is_open():
+                    return
+            if self.ballot.has_read() or not (likely or self.ballot):
+                return
+            self.depth = max(Depth(self.attempt.depth - 1), Depth.GLANCE) if likely else Depth.GLANCE
+
+    def shows_slats(self) -> bool:
+        return self.depth < Depth.FULL and not self.ballot and is_evenly_spaced(self.strip.most_edges)
+
+    def poll(self, bands: list[Rows], strip: Strip | None = None) -> list[Read]:
+        strip = strip or self.strip
+        reads = self.ballot.poll(
+            bands, partial(plain_sightings, strip, self.decoder, self.inverted), self.rung
+        )
+        self.refused_a_value |= bool(self.ballot) and not self.ballot.has_read()
+        return reads
+
+
+def _plain(climb: LinearClimb) -> Turns:
+    climb.show(climb.strip.pixels)
+    bands = climb.strip.bands(12)
+    reads = climb.poll(bands[:3])
+    yield climb.poll(bands[3:]) if climb.ballot and not reads else reads
+
+
+def _fitted(climb: LinearClimb) -> Turns:
+    climb.show(climb.strip.pixels)
+    climb.spend(climb.strip.pixels.size / STRIP_PIXELS_A_STEP)
+    bands = climb.strip.bands(12)
+    yield climb.poll(bands[:6])
+    if climb.ballot or climb.depth >= Depth.USUAL:
+        yield climb.poll(bands[6:])
+
+
+def _bars(climb: LinearClimb) -> Turns:
+    strip = climb.strip
+    yield from restore_bands(strip, climb.ballot, climb, climb.inverted, len(strip.most_edges), climb.depth)
+
+
+def _bicubic(climb: LinearClimb) -> Turns:
+    strip = climb.strip
+    sharp = Strip(strip.frame, strip.pose, strip.height, strip.width, sharpened=True)
+    climb.show(sharp.pixels)
+    yield climb.poll(strip.bands(6), sharp)
+
+
+def _stacked(climb: LinearClimb) -> Turns:
+    yield read_stacked(climb.strip, climb.decoder, climb.inverted)
+
+
+FIRST_RUNGS = {
+    "plain": Rung(Depth.GLANCE, always, 1, _plain),
+    # The clock track of a film code looks like slats.
+    "stacked/film": Rung(Depth.USUAL, LinearClimb.shows_slats, 1, _stacked),
+}
+"""On the region as it was located."""
+STRIP_RUNGS = {
+    "fitted": Rung(Depth.GLANCE, always, 3, _fitted),
+    "bars": Rung(Depth.GLANCE, lambda climb: climb.restore == "auto", 2, _bars),
+    "bicubic": Rung(Depth.GLANCE, lambda climb: climb.restore in ("bicubic", "mosaic"), 1, _bicubic),
+    "stacked": Rung(Depth.USUAL, lambda climb: not climb.ballot, 1, _stacked),
+}
+"""On each strip that is fitted to the bars."""
+TABLES = FIRST_RUNGS, STRIP_RUNGS
 
 
 def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]:
@@ -75,22 +127,3 @@ def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]
     yield fine(given)
     if abs(located.lean * located.across) > 0.5 * located.height:  # The scan may have left the bars.
         yield fine(fitted.square_to_bars() if located.levelled() is located else located)
-
-
-def _climb_strip(strip: Strip, ballot: Ballot, job: Job, care: Care) -> Steps:
-    inverted, thorough = is_inverted(strip), care > Care.SLIGHT
-    job.effort.spend(strip.pixels.size / STRIP_PIXELS_A_STEP)
-    thin = strip.bands(12)
-    sight = partial(plain_sightings, strip, job.decoder, inverted)
-    yield ballot.poll(thin[:6], sight, "fitted")
-    if ballot or thorough:
-        yield ballot.poll(thin[6:], sight, "fitted")
-    if thorough and not ballot:
-        yield ballot.poll(thin[:3], partial(plain_sightings, strip, job.decoder, not inverted), "fitted")
-    if job.settings.restore == "auto":
-        yield from restore_bands(strip, ballot, job, inverted, len(strip.most_edges), care)
-    elif job.settings.restore != "off":
-        sharp = Strip(strip.frame, strip.pose, strip.height, strip.width, sharpened=True)
-        yield ballot.poll(strip.bands(6), partial(plain_sightings, sharp, job.decoder, inverted), "bicubic")
-    if thorough and not ballot:
-        yield read_stacked(strip, job.decoder, inverted)

@@ -43,7 +43,7 @@ def is_inverted(strip: Strip) -> bool:
     code, reach = strip.code_columns, round(0.04 * strip.code_width)
     middle = profile[code].mean()
     before, after = profile[code.start - reach : code.start], profile[code.stop : code.stop + reach]
-    return bool(before.max() < middle > after.max())
+    return bool(np.median(before) < middle > np.median(after))  # A rough end may hold an outer bar.
 
 
 def is_evenly_spaced(edges: Array) -> bool:

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
+from edge.geometry import Corners, as_corners, axes_of, corners_of
 from edge.native import core
-from edge.results import Corners, as_corners, axes_of, corners_of
 
 _SLIGHT_LEAN = 0.25
 

@@ -1,30 +1,20 @@
 """Bands through the restoring network."""
 
 import math
-from enum import IntEnum
 
 import cv2
 import numpy as np
 
-from edge.ladder.effort import RESTORED_SAMPLES_A_STEP
-from edge.ladder.job import Job, Steps
+from edge.ladder.climb import Climb, Depth, Turns
 from edge.ladder.linear.bands import Sighting, sightings
 from edge.ladder.linear.checks import TWO_WIDTHS
 from edge.ladder.linear.strip import Array, Rows, Strip
 from edge.ladder.linear.votes import Ballot
+from edge.ladder.steps import RESTORED_SAMPLES_A_STEP
 from edge.restore.linear import LENGTHS, bar_logits, standardize
 
-
-class Care(IntEnum):
-    """What a strip deserves. One run of the network costs as much as a clear code's whole read."""
-
-    SLIGHT = 0
-    SOME = 1
-    FULL = 2
-
-
 _SAMPLES_PER_BAR = 12.6  # An EAN-13's 30 bars just fit the shortest length.
-_LEAST_SURE_BARS = {Care.SLIGHT: math.inf, Care.SOME: 20, Care.FULL: 10}
+_LEAST_SURE_BARS = {Depth.GLANCE: math.inf, Depth.USUAL: 20, Depth.FULL: 10}
 _LEAST_UNCHECKED_LOGIT = 0.8
 _MOST_MISFIT = 0.7
 _LEAST_SPAN = 0.75
@@ -35,17 +25,19 @@ def _length_for(bars: float) -> int:
     return next((length for length in LENGTHS if length >= _SAMPLES_PER_BAR * bars), LENGTHS[-1])
 
 
-def restore_bands(strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges: int, care: Care) -> Steps:
+def restore_bands(
+    strip: Strip, ballot: Ballot, climb: Climb, inverted: bool, edges: int, depth: Depth
+) -> Turns:
     """A band or two first, and more only while the network sees bars or some band has a value."""
-    restorer = _Restorer(strip, _length_for(0.41 * edges), inverted, job)
-    bands, first = strip.bands(6), 1 if care == Care.SLIGHT else 2
+    restorer = _Restorer(strip, _length_for(0.41 * edges), inverted, climb)
+    bands, first = strip.bands(6), 1 if depth == Depth.GLANCE else 2
     yield ballot.poll(bands[:first], restorer.sight, "bars")
     # Blur hides edges and noise adds them, so the network's own count is the better guide.
     length = _length_for(restorer.sure_bars)
-    if length != restorer.length and not ballot and restorer.sure_bars >= _LEAST_SURE_BARS[care]:
-        restorer = _Restorer(strip, length, inverted, job)
+    if length != restorer.length and not ballot and restorer.sure_bars >= _LEAST_SURE_BARS[depth]:
+        restorer = _Restorer(strip, length, inverted, climb)
         yield ballot.poll(bands[:first], restorer.sight, "bars")
-    if ballot or restorer.sure_bars >= _LEAST_SURE_BARS[care]:
+    if ballot or restorer.sure_bars >= _LEAST_SURE_BARS[depth]:
         yield ballot.poll(bands[first:], restorer.sight, "bars")
     if ballot:
         restorer.length = length
@@ -54,13 +46,13 @@ def restore_bands(strip: Strip, ballot: Ballot, job: Job, inverted: bool, edges:
 
 
 class _Restorer:
-    def __init__(self, strip: Strip, length: int, inverted: bool, job: Job) -> None:
-        self.strip, self.length, self.inverted, self.job = strip, length, inverted, job
+    def __init__(self, strip: Strip, length: int, inverted: bool, climb: Climb) -> None:
+        self.strip, self.length, self.inverted, self.climb = strip, length, inverted, climb
         self.sure_bars = 0
         """The most bars that the network was sure of in any band so far."""
 
     def sight(self, rows: Rows) -> list[Sighting]:
-        self.job.effort.spend(self.length / RESTORED_SAMPLES_A_STEP)
+        self.climb.spend(self.length / RESTORED_SAMPLES_A_STEP)
         profile = self.strip.profile(rows, self.inverted)
         # Every other band runs backwards, so that the network's mistakes differ even where the bands do not.
         logits = self._logits(profile, backwards=rows[0] // (rows[1] - rows[0]) % 2 == 1)
@@ -85,7 +77,7 @@ class _Restorer:
             )
 
         return list(
-            filter(is_trusted, sightings(self.strip, rows, profile, edges, self.job.decoder, _MOST_MISFIT))
+            filter(is_trusted, sightings(self.strip, rows, profile, edges, self.climb.decoder, _MOST_MISFIT))
         )
 
     def _logits(self, profile: Array, backwards: bool) -> Array:

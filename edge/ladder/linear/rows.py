@@ -5,10 +5,12 @@ from itertools import groupby
 
 from edge.formats import FORMATS
 from edge.frames import Gray
+from edge.geometry import Corners, axes_of
+from edge.ladder.climb import Attempt, Depth
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.strip import Rows, Strip
 from edge.native import core
-from edge.results import DOUBTFUL_SCORE, Corners, Read, Region, axes_of
+from edge.results import Read
 
 _BLANK = 0.25
 _WIDEST_STREAK = 3.5  # Modules. A narrower blank is a highlight or a scratch, not the space between labels.
@@ -79,7 +81,7 @@ def are_joined(frame: Gray, one: Read, other: Read) -> bool:
     return RowSlopes(strip.coarse).label_rows((0, 1))[1] == strip.height
 
 
-def neighbours(frame: Gray, corners: Corners) -> list[Region]:
+def neighbours(frame: Gray, corners: Corners) -> list[Attempt]:
     """The nearest bars above and below a code. Localizers see a stack of labels as one, or miss some."""
     pose = _leaning_pose(corners).levelled()
     reach = 5 * pose.height
@@ -97,6 +99,6 @@ def neighbours(frame: Gray, corners: Corners) -> list[Region]:
         top = bottom
     nearest = [run for run in runs if run[0] < middle][-1:] + [run for run in runs if run[0] > middle][:1]
     return [
-        Region(pose.outline(*((row - middle) / own_height for row in run)), "linear", DOUBTFUL_SCORE)
+        Attempt(pose.outline(*((row - middle) / own_height for row in run)), "linear", Depth.GLANCE)
         for run in nearest
     ]

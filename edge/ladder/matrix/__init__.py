@@ -5,170 +5,97 @@ See docs/matrix-codes.md.
 
 from functools import partial
 
-import cv2
-import numpy as np
+from edge.geometry import Quad
+from edge.ladder.climb import Depth, Rung, Turns, always
+from edge.ladder.matrix import maxicode, restored, upright
+from edge.ladder.matrix.grid import Grid
+from edge.ladder.matrix.samples import USUAL_WINDOW
+from edge.ladder.matrix.state import MatrixState
 
-from edge.frames import Gray
-from edge.ladder.effort import RESTORED_PIXELS_A_STEP
-from edge.ladder.job import Job, Steps
-from edge.ladder.matrix import samples
-from edge.ladder.matrix.follower import Follower
-from edge.ladder.matrix.grid import find_pitch
-from edge.ladder.matrix.maxicode import read_maxicode
-from edge.ladder.matrix.plain import SQUARE, STACKED, read_plain
-from edge.ladder.matrix.view import View, pairs
-from edge.results import LIKELY_SCORE, SURE_SCORE, Region
-
-_LEAST_SIDE = 5
-_MOSTLY_BARS, _ONLY_BARS = 0.68, 0.97  # Shares of the edges' energy that run one way.
-_LONG = 2.5
-_USUAL_MODULES = 36
-_SMALL, _LARGE = 70, 120
-_LARGEST_ENLARGED = 400
-_MOST_RESTORED_PIXELS, _MOST_ON_A_GUESS = 30_000, 9_000
-_PROBE, _LEAST_PROBE_STRENGTH = 48, 8
-_OFF_CENTRE = 0.22 + 0.22j
+_LEAST_SIDE = 5  # Pixels; no symbol has so few modules.
+_SMALL = 70  # Pixels a side; a smaller region holds few modules, or only a part of its code.
+_LARGE = 120  # Pixels a side; a larger region may hold many modules, or several codes.
+# Windows for finding the pitch, as shares of the region's sides:
+_WIDE_WINDOW = 1.2  # For few modules, or a region that is a part of the code.
+_NARROW_WINDOW = 0.27  # For many modules, or a bent code.
+_NARROWEST_WINDOW = 0.12  # For the largest symbols.
+_OFF_CENTRE_WINDOW = 0.42  # Fits between the centre and a corner.
+_LEAST_WINDOW = 20  # Pixels; a smaller window holds too few modules for a spectrum.
+_MOST_PIXELS_AS_MODULES = 200, 600  # Short and long side; the largest QR Code and PDF417 with a margin.
 
 
-def climb(frame: Gray, region: Region, job: Job) -> Steps:
-    outline = np.array(region.corners, np.float32)
-    view = View(frame, outline if cv2.isContourConvex(outline) else cv2.boxPoints(cv2.minAreaRect(outline)))
-    if cv2.contourArea(view.outline, oriented=True) >= _LEAST_SIDE * max(*view.size, 1):
-        yield from _Ascent(view, region.score, job).steps()
-
-
-def _window_shares(short_side: float) -> tuple[float, ...]:
-    """Smaller windows suit codes of many modules, a larger one those of few, and parts of codes."""
-    if short_side > _LARGE:
-        return 0.62, 0.27, 0.12
-    return (0.62, 1.2, 0.27) if short_side > _SMALL else (1.2, 0.62, 0.27)
-
-
-class _Ascent:
-    def __init__(self, region: View, score: float, job: Job) -> None:
-        self._region, self._score = region, score
-        self._job, self._restore = job, job.settings.restore
-        self._follower = Follower(job)
-
-    def steps(self) -> Steps:
-        (centre,) = pairs(self._region.axes[0])
-        has_read = False
-        for reads in self._central_code():
+class MatrixClimb(MatrixState):
+    def turns(self) -> Turns:
+        quad = self.region.quad
+        if quad.area < _LEAST_SIDE * max(*quad.size, 1):
+            return
+        for reads in self.ascend(CENTRE_RUNGS):
             yield reads
-            has_read |= bool(reads)
-            if any(
-                cv2.pointPolygonTest(np.array(read.corners, np.float32), centre, False) > 0 for read in reads
-            ):
+            self.has_read |= bool(reads)
+            if any(Quad(read.corners).contains(quad.centre) for read in reads):
                 break
-        # A classic localizer's region may hold several codes.
-        if (has_read or self._follower.saw_lattice) and max(self._region.size) > _LARGE:
-            yield from self._upright(self._region, 600 if has_read else 300)
+        yield from self.ascend(LAST_RUNGS)
 
-    def _central_code(self) -> Steps:
-        follower, region = self._follower, self._region
-        short, long = sorted(region.size)
-        first, *others = _window_shares(short)
-        yield from follower.follow(region, first, "grid")
-        is_likely = self._score >= LIKELY_SCORE
-        may_be_maxicode = long < samples.OBLONG * short and "MaxiCode" in self._job.decoder.formats
-        if is_likely and may_be_maxicode and not follower.symbol:  # Early, as its hexagons mislead lattices.
-            yield read_maxicode(region, self._job.decoder)
-        for share in others:
-            if not follower.symbol and share * short > 20:
-                yield from follower.follow(region, share, "grid")
-        if not (follower.saw_lattice or is_likely):
-            return
-        if short < 200 and long < 600:
-            yield from follower.follow_pixels(region)
 
-        tight, across = region.tightened()
-        one_way = 0.5 if follower.symbol else max(across, 1 - across)
-        if one_way > _ONLY_BARS:
-            return
-        yield from self._upright(self._best(tight), 120)
-        if one_way > _MOSTLY_BARS:
-            yield from self._stacked(tight, across > 0.5)
-        elif self._score >= SURE_SCORE and long > _LONG * short and not follower.symbol:
-            # A PDF417 whose rows are as low as a module.
-            yield from self._stacked(tight, region.size[0] > region.size[1])
-        if short > 30:  # The centre may hold a logo or a glare.
-            yield from follower.follow(self._best(tight), 0.42, "grid", _OFF_CENTRE)
-        if self._restore == "auto":
-            yield from self._network(tight, one_way < _MOSTLY_BARS and long < samples.OBLONG * short)
-        elif self._restore != "off" and long < _LARGEST_ENLARGED:
-            yield from self._enlarged(tight)
-        if follower.saw_lattice:
-            yield from follower.follow(self._best(tight), 0.42, "grid", -_OFF_CENTRE)
+def _windows(climb: MatrixState) -> tuple[float, ...]:
+    side = min(climb.region.size)
+    if side > _LARGE:
+        return USUAL_WINDOW, _NARROW_WINDOW, _NARROWEST_WINDOW
+    return (
+        (USUAL_WINDOW, _WIDE_WINDOW, _NARROW_WINDOW)
+        if side > _SMALL
+        else (_WIDE_WINDOW, USUAL_WINDOW, _NARROW_WINDOW)
+    )
 
-    def _best(self, view: View) -> View:
-        symbol = self._follower.symbol
-        return view.outlined(symbol.corners) if symbol else view
 
-    def _upright(self, view: View, side: float) -> Steps:
-        sample = samples.plain_sample(view, *samples.proportioned(view, side), self._restore == "auto")
-        yield read_plain(sample, self._job, SQUARE, "upright")
+def _has_window(index: int, climb: MatrixState) -> bool:
+    return not climb.lattices.symbol and _windows(climb)[index] * min(climb.region.size) > _LEAST_WINDOW
 
-    def _stacked(self, tight: View, bars_across: bool) -> Steps:
-        auto = self._restore == "auto"
-        # Only the region's own outline follows perspective.
-        for outline in (self._region, tight) if self._score >= SURE_SCORE else (self._region,):
-            view = samples.with_start_and_stop(outline, bars_across)
-            across, down = view.size
-            scale = max(1, min(2, 1000 / across))
-            sample = samples.plain_sample(view, min(scale * across, 1600), min(scale * down, 320), auto)
-            yield read_plain(sample, self._job, STACKED, "upright")
-        if auto and across < 330 and self._score >= SURE_SCORE:
-            yield from self._restored(view, samples.network_shape(view, 0.9 * across, 0.55 * down), STACKED)
 
-    def _network(self, tight: View, is_square: bool) -> Steps:
-        """A run costs as much as all other rungs together, so the first needs cause and the second more."""
-        follower, sure = self._follower, self._score >= SURE_SCORE
-        if follower.saw_sharp_modules and not follower.symbol:
-            return
-        if not (follower.symbol or sure or (is_square and self._score >= LIKELY_SCORE)):
-            return
-        # Until a symbol is seen, the number of modules is a guess. Noise makes it far too high.
-        seen = follower.symbol
-        first = seen.columns if seen else samples.guess_modules(tight)
-        second = min(0.7 * first, _USUAL_MODULES)
-        shape = self._shape(tight, first)
-        yield from self._restored(self._best(tight), shape, SQUARE)
-        again = self._shape(tight, second)
-        if follower.symbol is not seen or (sure and again != shape):
-            yield from self._restored(self._best(tight), again, SQUARE)
+def _follow_window(index: int, climb: MatrixState) -> Turns:
+    return climb.lattices.follow(climb.region, _windows(climb)[index])
 
-    def _shape(self, tight: View, guess: float) -> tuple[int, int]:
-        symbol = self._follower.symbol
-        modules = (symbol.columns, symbol.rows) if symbol else samples.proportioned(tight, guess)
-        return samples.network_shape(self._best(tight), *modules)
 
-    def _restored(self, view: View, shape: tuple[int, int], formats: tuple[str, ...]) -> Steps:
-        pixels = shape[0] * shape[1]
-        if pixels > _MOST_RESTORED_PIXELS:
-            return
-        # A small part shows whether the whole is worth it.
-        if pixels > _MOST_ON_A_GUESS and not self._follower.symbol:
-            centre, across, down = view.axes
-            part = view.framed(centre, across * min(1, _PROBE / shape[0]), down * min(1, _PROBE / shape[1]))
-            if find_pitch(self._redrawn(part, (_PROBE, _PROBE)), 1, 0).strength < _LEAST_PROBE_STRENGTH:
-                return
-        clean = self._redrawn(view, shape)
-        yield from self._follower.follow(clean, min(0.7, 66 / min(clean.size)), "network")
-        yield read_plain(clean, self._job, formats, "network", "fixed")
+def _may_be_pixels(climb: MatrixState) -> bool:
+    short, long = sorted(climb.region.size)
+    return short < _MOST_PIXELS_AS_MODULES[0] and long < _MOST_PIXELS_AS_MODULES[1] and climb.is_promising()
 
-    def _redrawn(self, view: View, shape: tuple[int, int]) -> View:
-        from edge.restore.matrix import restore_modules
 
-        self._job.effort.spend(shape[0] * shape[1] / RESTORED_PIXELS_A_STEP)
-        return samples.network_sample(view, shape).redrawn(restore_modules)
+def _pixels_as_modules(climb: MatrixState) -> Turns:
+    yield climb.lattices.read(Grid.of_pixels(climb.region), was_fitted=False)
 
-    def _enlarged(self, view: View) -> Steps:
-        if self._restore == "mosaic":
-            from edge.restore.mosaic import enlarge
 
-            self._job.effort.spend(view.size[0] * view.size[1] / RESTORED_PIXELS_A_STEP)
-        else:
-            enlarge = partial(cv2.resize, dsize=None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
-        large = view.cropped(0.1 * min(view.size) + 2).redrawn(enlarge)
-        yield from self._follower.follow(large, 0.62, self._restore)
-        yield read_plain(large, self._job, SQUARE + STACKED, self._restore)
+def _has_room_off_centre(climb: MatrixState) -> bool:
+    return min(climb.region.size) > 1.5 * _LEAST_WINDOW and climb.may_be_code()
+
+
+def _follow_off_centre(climb: MatrixState) -> Turns:
+    """The centre may hold a logo or a glare."""
+    return climb.lattices.follow(climb.best, _OFF_CENTRE_WINDOW, (1 + 1j) * _OFF_CENTRE_WINDOW / 2)
+
+
+def _may_hold_several(climb: MatrixState) -> bool:
+    """As a classic localizer's region does."""
+    return (climb.has_read or climb.lattices.saw_lattice) and max(climb.region.size) > _LARGE
+
+
+_GLANCE, _USUAL, _FULL = Depth
+CENTRE_RUNGS = {
+    "grid": Rung(_GLANCE, always, 1, partial(_follow_window, 0)),
+    # Early, since its hexagons mislead lattices.
+    "upright/hexagons": Rung(_USUAL, maxicode.may_be_hexagons, 1, maxicode.hexagons),
+    "grid/second-window": Rung(_GLANCE, partial(_has_window, 1), 1, partial(_follow_window, 1)),
+    "grid/third-window": Rung(_GLANCE, partial(_has_window, 2), 1, partial(_follow_window, 2)),
+    "grid/pixels": Rung(_GLANCE, _may_be_pixels, 1, _pixels_as_modules),
+    "upright": Rung(_GLANCE, MatrixState.may_be_code, 2, upright.one_code),
+    "upright/rows": Rung(_GLANCE, upright.may_be_rows, 3, lambda climb: upright.rows(climb, climb.region)),
+    "upright/tight-rows": Rung(_FULL, upright.may_be_rows, 3, lambda climb: upright.rows(climb, climb.tight)),
+    "network/rows": Rung(_FULL, restored.may_restore_rows, 15, restored.restored_rows),
+    "grid/off-centre": Rung(_GLANCE, _has_room_off_centre, 1, _follow_off_centre),
+    "network": Rung(_GLANCE, restored.may_restore_squares, 4, restored.restored_squares),
+    "mosaic": Rung(_GLANCE, partial(restored.may_enlarge, "mosaic"), 4, restored.enlarged),
+    "bicubic": Rung(_GLANCE, partial(restored.may_enlarge, "bicubic"), 3, restored.enlarged),
+}
+"""Until the code at the region's centre is read."""
+LAST_RUNGS = {"upright/several": Rung(_GLANCE, _may_hold_several, 5, upright.several_codes)}
+TABLES = CENTRE_RUNGS, LAST_RUNGS

@@ -3,16 +3,20 @@
 import cv2
 import numpy as np
 
-from edge.decode import Decoder
-from edge.ladder.matrix.trust import to_reads
-from edge.ladder.matrix.view import View, box
+from edge.formats import formats_with
+from edge.geometry import Quad, transform
+from edge.ladder.climb import Turns
+from edge.ladder.matrix.decide import trusted_reads
+from edge.ladder.matrix.state import MatrixState
+from edge.ladder.matrix.view import View
 from edge.results import Read
 
-_SIDE = 168
-_MARGIN = 40  # Hexagons hide which way the square is turned, so its corners may lie far outside.
-_MODULES = 30
-_LEAST_LIKENESS = 0.4
-_CLOSING = np.ones((7, 7), np.uint8)
+_FORMATS = formats_with(layout="hexagons")
+_MODULES = 30  # Across, in every symbol.
+_SIDE = 168  # Pixels; three a module, and the margins.
+_MARGIN = 40  # Pixels. Hexagons hide which way the square is turned, so its corners may lie far outside.
+_LEAST_LIKENESS = 0.4  # Correlation with the bullseye, which other codes' centres stay below.
+_CLOSING = np.ones((7, 7), np.uint8)  # Bridges two blank modules.
 _RINGS = [
     (128 + 127 * np.cos(2 * np.pi * (np.hypot(*np.mgrid[-8:9, -8:9]) / period - 0.11))).astype(np.uint8)
     for period in (3.8, 4.5, 5.3)  # Pixels from ring to ring, which is 4 if the outline is right.
@@ -29,7 +33,15 @@ def _bullseye(view: View) -> float:
     return max(likenesses, key=abs)
 
 
-def read_maxicode(view: View, decoder: Decoder) -> list[Read]:
+def may_be_hexagons(climb: MatrixState) -> bool:
+    return not (climb.is_oblong or climb.lattices.symbol or climb.decoder.formats.isdisjoint(_FORMATS))
+
+
+def hexagons(climb: MatrixState) -> Turns:
+    yield _read(climb, climb.region)
+
+
+def _read(climb: MatrixState, view: View) -> list[Read]:
     likeness = _bullseye(view)
     if abs(likeness) < _LEAST_LIKENESS:
         return []
@@ -49,17 +61,13 @@ def read_maxicode(view: View, decoder: Decoder) -> list[Read]:
         return []
     hull = hull.astype(np.float32) + 0.5
     side = 8 * _MODULES
-    to_view = cv2.getPerspectiveTransform(sample.outline, view.outline)
+    to_view = cv2.getPerspectiveTransform(sample.quad.points, view.quad.points)
     for corners in (cv2.boxPoints(cv2.minAreaRect(hull)), cv2.approxPolyN(hull, 4).reshape(4, 2)):
         corners = corners if cv2.contourArea(corners, oriented=True) > 0 else corners[::-1]
-        tight = view.outlined(cv2.perspectiveTransform(corners[None].copy(), to_view)[0]).upright(
-            side, side, 0, 0
-        )
+        tight = view.outlined(Quad(transform(corners, to_view))).upright(side, side, 0, 0)
         page = cv2.threshold(tight.picture, level, 255, cv2.THRESH_BINARY)[1]
         page[0, 0] = page[-1, -1] = 0  # The decoder takes the extent of the ink for the symbol's.
-        outline = box(0, 0, side, side)
-        for way, ends in (page, outline), (page.T, outline[[0, 3, 2, 1]]):
-            for turns in range(4):
-                for decoded in decoder.decode(np.rot90(way, turns).copy(), ("MaxiCode",), "fixed", pure=True):
-                    return to_reads(decoded, tight, np.roll(ends, -turns, 0), _MODULES, "upright")
+        climb.show(page)
+        for decoded in climb.decoder.decode(page, _FORMATS, "fixed", pure=True, any_way=True):
+            return trusted_reads(climb, decoded, tight.in_frame(decoded.corners), _MODULES)
     return []

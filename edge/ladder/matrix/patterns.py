@@ -4,8 +4,11 @@ from functools import cache
 
 import numpy as np
 
+from edge.formats import formats_with
 from edge.frames import Gray
 from edge.native import core
+
+(THREE_SQUARES,), (L_SHAPED,) = formats_with(finder="three squares"), formats_with(finder="L")
 
 _SQUARE = (10, 12, 14, 16, 18, 20, 22, 24, 26, 32, 36, 40, 44, 48, 52, 64, 72, 80, 88, 96, 104, 120, 132, 144)
 _COLUMNS_BY_ROWS = {  # ISO/IEC 16022 and 21471
@@ -23,7 +26,7 @@ DATA_MATRIX_SIZES = np.array([(side, side) for side in _SQUARE] + _OBLONG, np.ui
 
 def fixed_pattern(format: str, rows: int, columns: int) -> Gray:
     """Of an upright symbol: 0 for ink, 255 for paper, and `core.UNFIXED` where its data lies."""
-    return _qr_code(rows) if format == "QR-Code" else _data_matrix(rows, columns)
+    return _qr_code(rows) if format == THREE_SQUARES else _data_matrix(rows, columns)
 
 
 @cache

@@ -16,11 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import EdgeError
+from edge.formats import Kind
 from edge.frames import Gray, shrink
+from edge.geometry import Corners, as_corners
 from edge.locate import MAX_REGIONS
 from edge.locate.maps import HeatMap, regions_from_maps
 from edge.locate.parameters import bounded, parse_parameters
-from edge.results import Corners, Kind, Region, as_corners
+from edge.results import Located, Region
 from edge.settings import Settings
 from edge.tflite import Model
 
@@ -44,7 +46,7 @@ class Yolo:
     """Of each class. Without them, the gradients in each box decide."""
     parameters: Parameters
 
-    def __call__(self, frame: Gray) -> list[Region]:
+    def __call__(self, frame: Gray) -> Located:
         canvas, start, zoom = self._letterbox(frame)
         output = self.run(canvas)[0][0]
         output = output[:, output[4:].max(0) >= self.parameters.min_score]
@@ -59,7 +61,7 @@ class Yolo:
         ):
             kind = self.kinds[classes[index]] if self.kinds else None
             regions.append(Region(*_oriented(frame, box, kind), min(float(scores[index]), 1.0)))
-        return regions
+        return Located(regions, [])
 
     def _letterbox(self, frame: Gray) -> tuple[NDArray[Any], tuple[int, int], NDArray[Any]]:
         height, width, channels = self.input_shape

@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Gray, shrink
+from edge.geometry import as_corners
 from edge.locate import MAX_REGIONS, Localizer
 from edge.locate.parameters import bounded, parse_parameters
 from edge.locate.published.edges import canny
 from edge.locate.published.hough import find_segments
 from edge.locate.published.trained.blocks import load_model
-from edge.results import Region, as_corners
+from edge.results import Located, Region
 from edge.settings import Settings
 
 ANGLES = 90
@@ -116,7 +117,7 @@ def create(settings: Settings) -> Localizer:
     chosen = parse_parameters(Parameters, settings)
     model = load_model("zamberletti", chosen.model, settings.threads)
 
-    def locate(frame: Gray) -> list[Region]:
+    def locate(frame: Gray) -> Located:
         seen = shrink(frame, settings.size or 640, settings.threads)
         edges = find_edges(seen)
         (logits,) = model.run(network_input(accumulator_cells(edges, seen.shape))[None])
@@ -129,10 +130,10 @@ def create(settings: Settings) -> Localizer:
         errors = (directions - normal) % 180 - 90
         parallel = abs(errors) <= chosen.tolerance
         if parallel.sum() < chosen.min_lines:
-            return []
+            return Located([], [])
         scale = np.divide(frame.shape, seen.shape)[::-1]
         boxes = _boxes(segments[parallel], normal + float(np.median(errors[parallel])), chosen)
         regions = [Region(as_corners(corners * scale), "linear", score) for corners, score in boxes]
-        return sorted(regions, key=attrgetter("score"), reverse=True)[:MAX_REGIONS]
+        return Located(sorted(regions, key=attrgetter("score"), reverse=True)[:MAX_REGIONS], [])
 
     return locate

@@ -1,4 +1,4 @@
-"""The window through which `tiny` looks at a region again."""
+"""The viewport through which `tiny` looks at a region again."""
 
 from typing import NamedTuple
 
@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.results import Corners, axes_of, corners_of
+from edge.geometry import Corners, axes_of, corners_of
 
-SIZE = 224, 160
-_FILLED = 176, 104  # by the region
-_MOST_ZOOM = 3
+SIZE = 224, 160  # Pixels; what the network takes in at once.
+_FILLED = 176, 104  # Pixels of that which the region fills, so that its quiet zones show.
+_MOST_ZOOM = 3  # Times; more would show the pixels and not the modules.
 _LOWEST = 40  # Of a long region only the middle is shown, rather than shrink it to less than this height.
 
 
-class Window(NamedTuple):
+class Viewport(NamedTuple):
     """Its point p, as a complex number, is the frame's origin + p × step."""
 
     origin: complex
@@ -22,13 +22,13 @@ class Window(NamedTuple):
     shows_all: bool
 
     @staticmethod
-    def around(corners: Corners) -> "Window":
+    def around(corners: Corners) -> "Viewport":
         centre, *sides = axes_of(corners)
         across, down = sorted(sides, key=abs, reverse=True)
         fitting = max(abs(across) / _FILLED[0], abs(down) / _FILLED[1])
         pixel = max(min(fitting, max(1, abs(down) / _LOWEST)), 1 / _MOST_ZOOM)
         step = across / abs(across) * pixel
-        return Window(centre - step * complex(*SIZE) / 2, step, pixel > 0.9 * fitting)
+        return Viewport(centre - step * complex(*SIZE) / 2, step, pixel > 0.9 * fitting)
 
     def cut(self, pyramid: list[tuple[Gray, float]]) -> Gray:
         """From the coarsest of the pictures, each given with the width of its pixels, that is fine enough."""

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray, shrink
-from edge.results import Corners
+from edge.geometry import Corners
 from edge.service.monitor import Monitor, Snapshot
 from edge.text import base64, printable
 

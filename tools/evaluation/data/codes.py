@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from edge.errors import EdgeError
-from edge.formats import FORMATS, parse_formats
+from edge.formats import FORMATS, Kind, parse_formats
 from edge.frames import Gray
+from edge.geometry import Point
 from edge.pictures import load_picture
-from edge.results import Kind, Point
 
 _MATRIX_WITHOUT_FORMAT = {"2d", "matrix", "dotcode", "hanxin"}
 

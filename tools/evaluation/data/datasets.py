@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
 from edge.errors import EdgeError
-from edge.results import Kind
+from edge.formats import Kind
 from tools.evaluation.data.codes import Code, Picture
 from tools.evaluation.data.labels import read_labels
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 from pathlib import Path, PurePath
 
 from edge.errors import EdgeError
-from edge.results import Region, as_corners
+from edge.geometry import as_corners
+from edge.results import Region
 from tools.evaluation.data.datasets import DataSet
 from tools.evaluation.data.labels import box_polygon, read_json
 from tools.evaluation.localization import Detections

@@ -13,7 +13,8 @@ import cv2
 import numpy as np
 
 from edge.errors import EdgeError
-from edge.results import Kind, Point
+from edge.formats import Kind
+from edge.geometry import Point
 from tools.evaluation.data.codes import Code, kind_of
 
 _kind_of = cache(kind_of)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from edge import EdgeError, localizers
-from edge.results import Kind
+from edge.formats import Kind
 from edge.settings import Restore
 from tools.evaluation import comparison
 from tools.evaluation.data.datasets import DataSet

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
+from edge.geometry import as_corners
 from edge.locate import Localizer
 from edge.locate.networks.yolo import PADDING
-from edge.results import as_corners
 from tools.evaluation.matching import box_ious, match_rows, precision_recall_f1, upright_boxes
 from tools.scenes.scene import SceneGenerator
 from tools.scenes.stock import fit
@@ -56,7 +56,7 @@ def f1_score(localizer: Localizer, pictures: Iterable[Outlined]) -> float:
     """At IoU 0.5 of the upright boxes."""
     matched = found = labelled = 0
     for each in pictures:
-        regions = upright_boxes([region.corners for region in localizer(each.picture)])
+        regions = upright_boxes([region.corners for region in localizer(each.picture).regions])
         codes = upright_boxes([as_corners(outline.corners) for outline in each.outlines])
         matched += len(match_rows(box_ious(regions, codes), 0.5))
         found, labelled = found + len(regions), labelled + len(codes)

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.formats import Kind
 from edge.frames import Gray
-from edge.results import Kind
 from tools.scenes.scene import Scene
 
 Example = Sequence[NDArray[Any]]

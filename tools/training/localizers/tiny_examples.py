@@ -5,11 +5,11 @@ from typing import Any
 
 import cv2
 import numpy as np
+from edge.locate.tiny.doubts import DOUBTFUL
 from numpy.typing import NDArray
 
 from edge.locate.tiny import Tiny
-from edge.locate.tiny.doubts import DOUBTFUL
-from edge.locate.tiny.second_look import Window
+from edge.locate.tiny.second_look import Viewport
 from edge.native import core
 from tools.scenes.scene import SceneGenerator
 from tools.training.localizers.pictures import Example, Outlined
@@ -35,7 +35,7 @@ def examples(
         yield _canvas([view], [(0, 0)])
         found, pyramid = learner.first_look(view.picture)
         doubtful = [corners for corners, _, score in found if score < DOUBTFUL[1]]
-        looks += [_look(view, Window.around(corners), pyramid) for corners in doubtful[:4]]
+        looks += [_look(view, Viewport.around(corners), pyramid) for corners in doubtful[:4]]
         if len(looks) >= len(_LOOK_PLACES):
             yield _canvas(looks, _LOOK_PLACES)
             del looks[: len(_LOOK_PLACES)]
@@ -56,10 +56,10 @@ def _scene(rng: np.random.Generator, scenes: SceneGenerator) -> Outlined:
     return Outlined.of(scenes.scene(*np.minimum(rng.integers(440, 800, 2), SIDE).tolist()))
 
 
-def _look(view: Outlined, window: Window, pyramid: Any) -> Outlined:
-    step, start = 1 / window.step, -window.origin / window.step
+def _look(view: Outlined, viewport: Viewport, pyramid: Any) -> Outlined:
+    step, start = 1 / viewport.step, -viewport.origin / viewport.step
     matrix = np.array([(step.real, -step.imag, start.real), (step.imag, step.real, start.imag)])
-    return Outlined(window.cut(pyramid), [outline.moved(matrix) for outline in view.outlines])
+    return Outlined(viewport.cut(pyramid), [outline.moved(matrix) for outline in view.outlines])
 
 
 def _canvas(views: Sequence[Outlined], places: Sequence[tuple[int, int]]) -> Example:

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from edge.formats import Kind
 from edge.locate import Localizer
 from edge.locate.networks.yolo import Parameters, Yolo
-from edge.results import Kind
 from tools.training.localizers.localizer import PixelRecipe
 from tools.training.localizers.pictures import Example, pooled
 from tools.training.localizers.yolo_network import UltralyticsLayout, YoloNano, anchors, box_scales

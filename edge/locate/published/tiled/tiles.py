@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.formats import Kind
 from edge.frames import Gray
 from edge.locate.maps import HeatMap
 from edge.native import core
-from edge.results import Kind
 
 
 def cell_side(tile: int) -> int:

@@ -13,7 +13,8 @@ struct Candidate {
   float shortest_side;  // in the pixels that its pass saw
 };
 
-// Best first.
-std::vector<Region> settle_rivals(std::vector<Candidate> candidates, double min_score, int limit);
+// Best first. Linear candidates of at least `piece_score` are joined where they lie end to end.
+std::vector<Region> suppress_overlaps(std::vector<Candidate> candidates, double min_score, double piece_score,
+                                      int limit);
 
 }  // namespace edge

@@ -1,4 +1,4 @@
-#include "locate/rivals.h"
+#include "locate/overlaps.h"
 
 #include <cmath>
 #include <cstdint>
@@ -6,18 +6,29 @@
 namespace edge {
 namespace {
 
+// Sizes are short sides in the pixels that a pass saw. Leads are differences between scores.
+constexpr double kSight = 260;       // Pixels; beyond it, the network does not see a code's sides at once.
+constexpr double kWellSeen = 110;    // Pixels; a smaller code is seen better by a finer pass.
+constexpr double kLeastLinear = 14;  // Pixels; a coarse pass takes lower stripes for codes too easily,
+constexpr double kLeastMatrix = 36;  // and smaller blots.
+constexpr double kClearLead = 0.08;  // A whole must lead by this to replace a part that may be a code itself.
+constexpr double kSlightLag = -0.15;  // It may lag by this if the part is too large to be seen whole.
+constexpr double kOverlapping = 0.5;  // Of a region's area; with less in common, both stay.
+constexpr double kContained = 0.68;   // Of a region's area; with more inside another, it is a part of that.
+
 // A pass is trusted less with codes that it sees as very large, or as small when a finer pass has run.
 double merit_of(const Candidate& candidate) {
-  const double large = std::clamp((candidate.shortest_side - 260.) / 400, 0., 0.5);
-  const double small = candidate.pass ? std::clamp((110. - candidate.shortest_side) / 220, 0., 0.3) : 0;
+  const double large = std::clamp((candidate.shortest_side - kSight) / (1.5 * kSight), 0., 0.5);
+  const double small =
+      candidate.pass ? std::clamp((1 - candidate.shortest_side / kWellSeen) / 2, 0., 0.3) : 0;
   return candidate.region.score * (1 - large - small);
 }
 
-struct Rival : Candidate {
+struct Ranked : Candidate {
   Point least, most;
   double merit;
 
-  explicit Rival(const Candidate& candidate) : Candidate(candidate), merit(merit_of(candidate)) {
+  explicit Ranked(const Candidate& candidate) : Candidate(candidate), merit(merit_of(candidate)) {
     const auto& [a, b, c, d] = region.corners;
     for (int axis = 0; axis < 2; ++axis) {
       least[axis] = std::min({a[axis], b[axis], c[axis], d[axis]});
@@ -49,19 +60,19 @@ double share_inside(const Region& part, const Region& whole) {
   return double(inside) / (kAcross * kDown);
 }
 
-bool apart(const Rival& a, const Rival& b, double gap = 0) {
+bool apart(const Ranked& a, const Ranked& b, double gap = 0) {
   return std::max({a.least[0] - b.most[0], b.least[0] - a.most[0], a.least[1] - b.most[1],
                    b.least[1] - a.most[1]}) > gap;
 }
 
 // Whether `part`, which lies in `whole`, is only the clearest piece of that code, and no code of its own.
-bool is_whole_of(const Rival& whole, const Rival& part) {
+bool is_whole_of(const Ranked& whole, const Ranked& part) {
   const double lead = whole.region.score - part.region.score;
-  if (whole.region.linear != part.region.linear) return lead > 0.05;
   const double height = whole.shortest_side * std::pow(4, whole.pass - part.pass);
-  if (!whole.region.linear) return lead > (part.shortest_side > 120 ? -0.15 : 0.12);
-  // From afar, two linear codes in a row look like one.
-  return lead > (height < 1.3 * part.shortest_side && part.shortest_side > 100 ? -0.15 : 0.08);
+  // From afar, two linear codes in a row look like one, but a taller one.
+  const bool is_alike = whole.region.linear == part.region.linear &&
+                        (!whole.region.linear || height < 1.3 * part.shortest_side);
+  return lead > (is_alike && part.shortest_side > kWellSeen ? kSlightLag : kClearLead);
 }
 
 void turn_about(Region& region) {
@@ -89,21 +100,23 @@ bool extend(Region& region, Region next, double widest_gap) {
 }
 
 // A wide space or a glint can make the cells of a long code see an end where there is none.
-void join_pieces(std::vector<Rival>& rivals) {
-  const auto is_piece = [](const Rival& rival) { return rival.region.linear && rival.region.score > 0.5; };
-  for (std::size_t first = 0; first < rivals.size(); ++first) {
-    const double widest_gap = 10 * std::pow(4, rivals[first].pass);
-    for (std::size_t second = first + 1; second < rivals.size() && is_piece(rivals[first]); ++second) {
-      const Rival& other = rivals[second];
-      if (!is_piece(other) || other.pass != rivals[first].pass || apart(rivals[first], other, widest_gap))
+void join_pieces(std::vector<Ranked>& ranked, double piece_score) {
+  const auto is_piece = [&](const Ranked& each) {
+    return each.region.linear && each.region.score > piece_score;
+  };
+  for (std::size_t first = 0; first < ranked.size(); ++first) {
+    const double widest_gap = 10 * std::pow(4, ranked[first].pass);
+    for (std::size_t second = first + 1; second < ranked.size() && is_piece(ranked[first]); ++second) {
+      const Ranked& other = ranked[second];
+      if (!is_piece(other) || other.pass != ranked[first].pass || apart(ranked[first], other, widest_gap))
         continue;
-      Candidate whole = rivals[first];
+      Candidate whole = ranked[first];
       if (!extend(whole.region, other.region, widest_gap)) {
         turn_about(whole.region);
         if (!extend(whole.region, other.region, widest_gap)) continue;
       }
-      rivals[first] = Rival(whole);
-      rivals.erase(rivals.begin() + std::ptrdiff_t(second));
+      ranked[first] = Ranked(whole);
+      ranked.erase(ranked.begin() + std::ptrdiff_t(second));
       second = first;
     }
   }
@@ -111,44 +124,46 @@ void join_pieces(std::vector<Rival>& rivals) {
 
 }  // namespace
 
-std::vector<Region> settle_rivals(std::vector<Candidate> candidates, double min_score, int limit) {
-  std::vector<Rival> rivals;
+std::vector<Region> suppress_overlaps(std::vector<Candidate> candidates, double min_score, double piece_score,
+                                      int limit) {
+  std::vector<Ranked> ranked;
   for (const Candidate& candidate : candidates) {
-    if (candidate.pass && candidate.shortest_side < (candidate.region.linear ? 14 : 36)) continue;
-    rivals.emplace_back(candidate);
+    if (candidate.pass && candidate.shortest_side < (candidate.region.linear ? kLeastLinear : kLeastMatrix))
+      continue;
+    ranked.emplace_back(candidate);
   }
-  std::stable_sort(rivals.begin(), rivals.end(), [](auto& a, auto& b) { return a.merit > b.merit; });
-  rivals.erase(rivals.begin() + std::min<std::ptrdiff_t>(rivals.size(), std::int64_t{3} * limit),
-               rivals.end());
-  join_pieces(rivals);
+  std::stable_sort(ranked.begin(), ranked.end(), [](auto& a, auto& b) { return a.merit > b.merit; });
+  ranked.erase(ranked.begin() + std::min<std::ptrdiff_t>(ranked.size(), std::int64_t{3} * limit),
+               ranked.end());
+  join_pieces(ranked, piece_score);
 
-  std::vector<Rival> kept;
-  for (Rival& rival : rivals) {
-    std::vector<std::size_t> parts;  // of this rival, among those kept
+  std::vector<Ranked> kept;
+  for (Ranked& next : ranked) {
+    std::vector<std::size_t> parts;  // of `next`, among those kept
     bool beaten = false;
     for (std::size_t index = 0; index < kept.size() && !beaten; ++index) {
-      Rival& other = kept[index];
-      if (apart(rival, other)) continue;
-      const double covered = share_inside(rival.region, other.region);
-      const double covers = share_inside(other.region, rival.region);
-      if (std::max(covered, covers) < 0.5) continue;
-      beaten = covers < 0.7 || covered > 0.65 || !is_whole_of(rival, other);
-      if (beaten && std::min(covered, covers) > 0.5) {
-        other.region.score = std::max(other.region.score, rival.region.score);
+      Ranked& other = kept[index];
+      if (apart(next, other)) continue;
+      const double covered = share_inside(next.region, other.region);
+      const double covers = share_inside(other.region, next.region);
+      if (std::max(covered, covers) < kOverlapping) continue;
+      beaten = covers < kContained || covered > kContained || !is_whole_of(next, other);
+      if (beaten && std::min(covered, covers) > kOverlapping) {
+        other.region.score = std::max(other.region.score, next.region.score);
       }
       parts.push_back(index);
     }
     if (beaten) continue;
     for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      rival.region.score = std::max(rival.region.score, kept[*part].region.score);
+      next.region.score = std::max(next.region.score, kept[*part].region.score);
       kept.erase(kept.begin() + std::ptrdiff_t(*part));
     }
-    kept.push_back(rival);
+    kept.push_back(next);
   }
 
   std::vector<Region> regions;
-  for (const Rival& rival : kept) {
-    if (rival.region.score >= min_score) regions.push_back(rival.region);
+  for (const Ranked& next : kept) {
+    if (next.region.score >= min_score) regions.push_back(next.region);
   }
   std::stable_sort(regions.begin(), regions.end(), [](auto& a, auto& b) { return a.score > b.score; });
   regions.resize(std::min(regions.size(), std::size_t(limit)));
