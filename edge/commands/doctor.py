@@ -7,10 +7,11 @@ import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import chdir, closing
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import cv2
@@ -27,12 +28,15 @@ from edge.service.log import file
 from edge.service.log.lock import is_being_written
 from edge.service.network import without_secrets
 from edge.service.outputs import OutputConfig, Site
+from edge.service.pin import pin_is_active
 from edge.service.sources import find_source
 from edge.service.sources.picamera import import_picamera2
+from edge.service.status import ask_daemon
 from edge.symbols import make_symbol
 from edge.text import printable
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+_Summary = dict[str, Any] | None  # What a running daemon says of itself.
 
 
 class _Note(Exception):
@@ -64,11 +68,15 @@ def _checks(config: Config) -> Iterator[tuple[str, Callable[[], str]]]:
     yield "models", _models
     yield "reader", partial(_reader, config)
     yield "picamera2", partial(_picamera2, config)
-    yield "source", partial(_source, config)
+    daemon = ask_daemon(config.log.path)
+    yield "daemon", partial(_daemon, config, daemon)
+    yield "source", partial(_source, config, daemon)
+    if config.trigger.gpio is not None:
+        yield "trigger pin", partial(_pin, config, daemon)
     yield "log", partial(_log, config)
     yield "clock", _clock
     for output in config.outputs:
-        yield f"output {output.name}", partial(_output, config, output)
+        yield f"output {output.name}", partial(_output, config, output, daemon)
 
 
 def _versions() -> str:
@@ -123,16 +131,46 @@ def _reader(config: Config) -> str:
 
 
 def _picamera2(config: Config) -> str:
-    if not config.source.startswith("camera") and not find_spec("picamera2"):
-        raise _Note("not installed, and needed only for a Pi camera")
-    import_picamera2()
+    try:
+        import_picamera2()
+    except EdgeError:
+        if config.source.partition(":")[0] == "camera":
+            raise
+        raise _Note("not usable here, and needed only for a Pi camera") from None
     return f"imports with NumPy {np.__version__}"
 
 
-def _source(config: Config) -> str:
+def _daemon(config: Config, daemon: _Summary) -> str:
+    if daemon is None:
+        if os.access(config.log.path, os.R_OK) and is_being_written(config.log.path):
+            raise EdgeError("one is running, but does not answer; run doctor as its user, or restart it")
+        raise _Note(f"none is running on {config.log.path}")
+    if daemon["faults"]:
+        raise EdgeError("; ".join(daemon["faults"]))
+    if daemon["warnings"]:
+        raise _Note("; ".join(daemon["warnings"]))
+    return "running, without a fault"
+
+
+def _pin(config: Config, daemon: _Summary) -> str:
+    name = f"trigger.gpio {config.trigger.gpio}"
+    if daemon:
+        for fault in daemon["faults"]:
+            if name in fault:
+                raise EdgeError(fault)
+        return "the running daemon watches it"
+    with TemporaryDirectory() as folder, chdir(folder):  # lgpio must make a pipe in the working folder.
+        if pin_is_active(config.trigger):
+            raise _Note(f"{name} is active now; if no sensor is covered, check the wiring and trigger.edge")
+    return f"{name} is free, and idle"
+
+
+def _source(config: Config, daemon: _Summary) -> str:
     source = find_source(config)
-    if source.is_device and is_being_written(config.log.path):
-        raise _Note("the running daemon holds it; see its set-up page, or stop it and try again")
+    if source.is_device and daemon:  # It holds the camera, and under systemd may be denied what we are not.
+        if daemon["source_fault"] or not daemon["frames"]:
+            raise EdgeError(f"the running daemon says: {daemon['source_fault'] or 'no frame has come yet'}")
+        return f"the running daemon reads {daemon['frames_a_second']:.1f} frames a second"
     started = time.monotonic()
     try:
         with source.open() as frames:
@@ -173,10 +211,14 @@ def _clock() -> str:
     return "synchronised"
 
 
-def _output(config: Config, settings: OutputConfig) -> str:
-    running = is_being_written(config.log.path)
-    if running and settings.type == "tcp":  # A second connection could displace the daemon's.
-        raise _Note("in use by the running daemon, whose /healthz reports on it")
+def _output(config: Config, settings: OutputConfig, daemon: _Summary) -> str:
+    if state := daemon and daemon["outputs"].get(settings.name):
+        if state["fault"]:
+            raise EdgeError(
+                f"the running daemon says: {state['fault']}; {state['backlog']} events are waiting"
+            )
+        if settings.type == "tcp":  # A second connection could displace the daemon's.
+            return f"in use by the running daemon; {state['backlog']} events are waiting"
     try:
         with closing(settings.create(Site(config.device, "doctor"))) as output:
             output.probe()

@@ -29,7 +29,7 @@ class Feed:
         self._ended = False
         self._error: Exception | None = None
         self._stopping = threading.Event()
-        self._progress = time.monotonic()
+        self._progress = self._last_frame = time.monotonic()
 
     def frames(self) -> Generator[Frame | None, None, None]:
         """A frame is valid until the next is asked for. None is a tick, while a live source has nothing."""
@@ -72,10 +72,13 @@ class Feed:
             thread.join(2)
 
     def _check_progress(self) -> None:
-        """A driver can hang inside a call, where the capture thread cannot notice."""
-        silence = time.monotonic() - self._progress
         if not self.source.is_device:
             return
+        now, cause = time.monotonic(), self.trouble.cause
+        if self.source.needs_restart and cause and now - self._last_frame > _SECONDS_STUCK_BEFORE_EXIT:
+            raise EdgeError(f"{self.source.name}: {cause}; ending, so that a new start looks for it afresh")
+        # A driver can hang inside a call, where the capture thread cannot notice.
+        silence = now - self._progress
         if silence > self._stall_seconds + _SECONDS_STUCK_BEFORE_EXIT:
             raise EdgeError(f"{self.source.name}: its driver hangs, which only a restart of edge can cure")
         if silence > self._stall_seconds + 1 and not self.trouble.cause:
@@ -93,7 +96,8 @@ class Feed:
                     self._error = error
                     break
                 self._progress = time.monotonic()
-                self._stopping.wait(self.trouble.failed(error))
+                pause = self.trouble.failed(error)
+            self._stopping.wait(pause)  # Out here, where the error no longer holds the camera's buffers.
         with self._changed:
             self._ended = True
             self._changed.notify_all()
@@ -118,7 +122,7 @@ class Feed:
                     self._discard_newest()
 
     def _offer(self, frame: Frame) -> None:
-        self._progress = time.monotonic()
+        self._progress = self._last_frame = time.monotonic()
         self.trouble.over()
         with self._changed:
             self._discard_newest()

@@ -1,14 +1,17 @@
 """The real gpiozero, with the pin factory that it uses on a Pi, over a stand-in for lgpio."""
 
+import re
 import sys
 from contextlib import closing
 from importlib import import_module
 
 import pytest
+from click.testing import CliRunner
 from gpiozero import Device
 from lgpio_stand_in import Chip
-from service_helpers import View, free_port, get, label, logged, running, scene, wait_until
+from service_helpers import View, free_port, get, label, logged, running, scene, wait_until, write_config
 
+from edge.commands import doctor
 from edge.service.config import Trigger
 
 PI_4B = 0xC03111
@@ -65,3 +68,15 @@ def test_a_busy_pin_is_reported_and_taken_as_soon_as_it_is_free(tmp_path, chip):
         wait_until(lambda: get(port, "/healthz")[0] == 200)
         chip.play(1000)
         assert wait_until(lambda: answers(tmp_path)) == [1]
+
+
+def test_doctor_checks_the_pin(tmp_path, chip):
+    def finding():
+        config = write_config(tmp_path, "source = 'demo'\n[trigger]\ngpio = 17")
+        lines = CliRunner().invoke(doctor.command, ["-c", config]).output.splitlines()
+        return " ".join(line for line in lines if "trigger pin" in line)
+
+    chip.busy = True
+    assert re.match("FAIL .*GPIO busy", finding())
+    chip.busy = False
+    assert re.match("ok .*idle", finding())

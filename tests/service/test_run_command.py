@@ -271,5 +271,5 @@ def test_doctor_passes_a_sound_installation_and_says_how_to_mend_the_rest(tmp_pa
     )
     broken = edge("doctor", "-c", config)
     source, log, output = (line for line in broken.stdout.decode().splitlines() if line.startswith("FAIL"))
-    assert "plugged in" in source and "move it away" in log and "receiver is up" in output
+    assert "plugged in" in source and "salvages" in log and "receiver is up" in output
     assert broken.returncode == 1

@@ -1,71 +1,20 @@
-import sys
 import threading
 import time
 from contextlib import closing, nullcontext, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
-import numpy as np
 import pytest
-from camera_stand_in import Sensor, make_module
-from service_helpers import free_port, get, label, logged, running, scene, wait_until, write_config
+from service_helpers import label, logged, running, scene, wait_until
 
 from edge import EdgeError
 from edge.service import feed
-from edge.service.config import load_config
 from edge.service.feed import Feed
-from edge.service.sources import Frame, Source, find_source
-
-CAMERA = "[camera]\nsize = [600, 400]\nstall_seconds = 0.1\n"
+from edge.service.sources import Frame, Source
 
 
 def showing(text):
     return scene((label(text), 250, 100), size=(600, 400))
-
-
-@pytest.fixture
-def sensor(monkeypatch):
-    sensor = Sensor(showing("FIRST"))
-    monkeypatch.setitem(sys.modules, "picamera2", make_module(sensor))
-    yield sensor
-    assert sensor.misuse == [] and sensor.held == 0 and sensor.most_held <= 3
-
-
-def test_padded_rows_arrive_without_a_copy_and_settings_reach_the_camera(tmp_path, sensor, caplog):
-    settings = "sensor_mode = [2304, 1296]\nexposure_us = 500\ngain = 4\nfocus = 2.5\nframe_rate = 50"
-    with find_source(load_config(write_config(tmp_path, CAMERA + settings))).open() as frames:
-        frame = next(frames)
-        assert np.array_equal(frame.image, sensor.image) and frame.image.strides == (640, 1)
-        assert np.shares_memory(frame.image, sensor.buffers[-1])
-        frame.release()
-    assert sensor.config["sensor"] == {"output_size": (2304, 1296)}
-    assert sensor.config["controls"] == {
-        "FrameDurationLimits": (20_000, 20_000),
-        "NoiseReductionMode": 0,
-        "ExposureTime": 500,
-        "AnalogueGain": 4.0,
-    }
-    assert "does not take camera.focus" in caplog.text
-
-
-def test_a_camera_that_is_busy_stalls_and_vanishes_is_reported_and_reopened(tmp_path, sensor, caplog):
-    port = free_port()
-
-    def recovers_from(report, state, well, text):
-        setattr(sensor, state, not well)
-        wait_until(lambda: (health := get(port, "/healthz"))[0] == 503 and report in health[1])
-        sensor.image = showing(text)
-        setattr(sensor, state, well)
-        wait_until(lambda: text in [event.text for event in logged(tmp_path / "events.db")])
-        assert get(port, "/healthz") == (200, "ok\n") and report in caplog.text
-
-    sensor.busy = True
-    with running(tmp_path, f"{CAMERA}[page]\nport = {port}"):
-        recovers_from("is busy", "busy", False, "ONE")
-        recovers_from("no frame for 0.1 s", "stalled", False, "TWO")
-        recovers_from("is not connected", "connected", True, "THREE")
-    assert [event.text for event in logged(tmp_path / "events.db")] == ["ONE", "TWO", "THREE"]
-    assert sensor.opened >= 3 and not sensor.busy
 
 
 def test_the_newest_frame_wins_and_the_rest_are_counted_and_released():

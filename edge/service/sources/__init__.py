@@ -1,8 +1,10 @@
 """Sources of frames. Each kind is a module with `frames(config)`, a context that gives an iterator."""
 
+import logging
 import os
 import re
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from importlib import import_module
@@ -14,6 +16,7 @@ from edge.pictures import is_picture
 from edge.service.config import Config
 from edge.service.network import without_secrets
 
+_logger = logging.getLogger(__name__)
 # The kinds that are known by their names. Devices never end, and are reopened when they fail.
 _FINITE = {
     "demo": r"demo(:[1-9]\d{0,5})?",
@@ -41,6 +44,8 @@ class Source:
     is_device: bool
     is_live: bool
     """Frames come at their own pace, and the newest wins."""
+    needs_restart: bool = False
+    """Only a new process is sure to find this device again."""
 
 
 def find_source(config: Config) -> Source:
@@ -49,7 +54,28 @@ def find_source(config: Config) -> Source:
     if kind == "picamera":
         module.import_picamera2()  # Waiting would not bring a missing library.
     is_live = kind in _DEVICES or kind == "demo" or (kind == "video" and config.realtime)
-    return Source(without_secrets(config.source), lambda: module.frames(config), kind in _DEVICES, is_live)
+    return Source(
+        without_secrets(config.source),
+        lambda: module.frames(config),
+        is_device=kind in _DEVICES,
+        is_live=is_live,
+        needs_restart=kind == "picamera",  # libcamera and picamera2 look at the hardware once.
+    )
+
+
+def exposure_time(stamp: float) -> float:
+    """A driver's time stamp if it is on the monotonic clock, and otherwise now."""
+    now = time.monotonic()
+    return stamp if 0 <= now - stamp < 1 else now
+
+
+def report_difference(
+    camera: str, key: str, asked: float | Sequence[int], given: float | Sequence[int]
+) -> None:
+    shown = [
+        "×".join(map(str, each)) if isinstance(each, Sequence) else f"{each:g}" for each in (given, asked)
+    ]
+    _logger.warning("%s gives %s where camera.%s asks for %s", camera, shown[0], key, shown[1])
 
 
 def _kind_of(name: str) -> str:

@@ -1,23 +1,82 @@
 """A network stream, such as RTSP or MJPEG over HTTP."""
 
+import math
+import time
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-import cv2
+import av
+from av.container import InputContainer
 
+from edge.errors import EdgeError
 from edge.service.config import Config
 from edge.service.sources import Frame
-from edge.service.sources.capture import live_frames, open_capture
+from edge.service.sources.ffmpeg import gray, open_video
+
+_OPTIONS = {
+    "rtsp_flags": "prefer_tcp",  # Over UDP, each lost packet smears the picture until the next key frame.
+    "fpsprobesize": "0",  # The frame rate is not needed, and measuring it would hold frames back.
+}
+_LEAST_SECONDS_TO_OPEN = 10.0
+_SECONDS_REMEMBERED = 2.0  # Longer than a network's hiccup, and too short for two clocks to drift apart.
+_SECONDS_OF_JITTER = 0.02  # A frame that is quicker than all before it by less than this is no fresher.
+_SECONDS_TO_SETTLE = 0.2  # Without a fresher frame for this long, the backlog from the opening is over.
 
 
 @contextmanager
 def frames(config: Config) -> Iterator[Iterator[Frame]]:
-    patience_ms = round(config.camera.stall_seconds * 1000)
-    parameters = {
-        cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: max(patience_ms, 10_000),
-        cv2.CAP_PROP_READ_TIMEOUT_MSEC: patience_ms,
-        cv2.CAP_PROP_N_THREADS: 1,  # Each further decoding thread delays the frames by one.
-    }
+    patience = config.camera.stall_seconds
     failure = "the stream cannot be opened: it is down, or its address or password is wrong"
-    with open_capture(config.source, cv2.CAP_FFMPEG, failure, parameters) as capture:
-        yield live_frames(capture)
+    timeout = max(patience, _LEAST_SECONDS_TO_OPEN), patience
+    # One thread, since each further one delays the frames by one.
+    with open_video(config.source, failure, 1, container_options=_OPTIONS, timeout=timeout) as opened:
+        yield _receive(*opened, patience)
+
+
+def _receive(container: InputContainer, stream: av.VideoStream, patience: float) -> Iterator[Frame]:
+    clock = _SendersClock()
+    has_times = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
+    try:
+        for packet in container.demux(stream):
+            with suppress(av.InvalidDataError):  # The next key frame mends it.
+                for frame in stream.decode(packet):
+                    now = time.monotonic()
+                    if not has_times:
+                        taken: float | None = now
+                    else:  # FFmpeg leaves the first frame of RTSP without a stamp.
+                        taken = None if frame.pts is None else clock.when_taken(frame.time, now)
+                    if taken is not None and not frame.is_corrupt:
+                        yield Frame(gray(frame), taken)
+    except av.ExitError:
+        raise EdgeError(f"no frame for {patience:g} s") from None
+    except av.FFmpegError as error:
+        raise EdgeError(f"the frames have stopped ({error.strerror})") from None
+
+
+class _SendersClock:
+    """Turns the sender's time stamps into ours, taking the quickest recent frame to have had no delay."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, float]] = deque()
+        """When each frame arrived, and how far our clock was then ahead of its stamp."""
+        self._stamp = self._taken = -math.inf
+        self._settled_at = self._give_up_at = math.inf
+
+    def when_taken(self, stamp: float, now: float) -> float | None:
+        """None for the frames that were buffered during the opening, whose age cannot be known yet."""
+        if stamp < self._stamp - _SECONDS_REMEMBERED:  # The sender's clock has been set back.
+            self._recent.clear()
+        while self._recent and self._recent[0][0] < now - _SECONDS_REMEMBERED:
+            self._recent.popleft()
+        least = min((lead for _, lead in self._recent), default=math.inf)
+        self._stamp, lead = stamp, now - stamp
+        self._recent.append((now, lead))
+        if self._taken == -math.inf:
+            self._give_up_at = min(self._give_up_at, now + _SECONDS_REMEMBERED)
+            if lead < least - _SECONDS_OF_JITTER:
+                self._settled_at = min(now + _SECONDS_TO_SETTLE, self._give_up_at)
+            if now < self._settled_at:
+                return None
+        self._taken = max(stamp + min(least, lead), math.nextafter(self._taken, math.inf))
+        return self._taken
