@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from edge.errors import EdgeError
 from edge.frames import Gray
+from edge.pictures import list_pictures, load_pages
 
 STANDARD_INPUT = "-"
 _MOST_INPUT_BYTES = 1 << 30
@@ -23,8 +24,6 @@ class Page(NamedTuple):
 
 def load_inputs(paths: Sequence[str]) -> Iterator[Page | EdgeError]:
     """Each page, and in their places the errors."""
-    from edge.pictures import list_pictures, load_pages  # Here, so that only the process that decodes pays.
-
     sources: list[str] = []
     for path in paths:
         pictures = list_pictures([path])

@@ -1,7 +1,6 @@
 """The Reader's keywords as options."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from types import UnionType
@@ -42,16 +41,13 @@ def _how_to_parse(annotation: Any) -> dict[str, Any]:
     return {"type": annotation}
 
 
-def _parse_pairs(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, Any] | None:
-    parsed: dict[str, Any] = {}
+def _parse_pairs(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, str] | None:
+    parsed = {}
     for pair in pairs:
         name, equals, value = pair.partition("=")
         if not equals:
             raise click.BadParameter(f"{pair!r} is not NAME=VALUE")
         parsed[name] = value
-        for number in (float, int):
-            with suppress(ValueError):
-                parsed[name] = number(value)
     return parsed or None
 
 

@@ -1,5 +1,6 @@
 """`edge scan`: read pictures."""
 
+import json
 import sys
 import time
 from collections import Counter
@@ -11,12 +12,14 @@ import click
 import cv2
 
 from edge.commands import complain, importing
-from edge.commands.child import in_child
+from edge.commands.ahead import run_ahead
+from edge.commands.explain import explanation, trace_as_dicts
 from edge.commands.inputs import STANDARD_INPUT, Page, load_inputs
 from edge.commands.options import given, reader_options
 from edge.commands.printing import Printer
 from edge.errors import EdgeError
-from edge.results import Read
+from edge.results import Read, Scan
+from edge.text import printable
 
 _SECONDS_BEFORE_PROGRESS = 1.0
 
@@ -27,9 +30,20 @@ _SECONDS_BEFORE_PROGRESS = 1.0
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each read.")
 @click.option("-q", "--quiet", is_flag=True, help="Print no progress bar and no summary.")
 @click.option("--draw", type=Path, metavar="DIR", help="Write annotated copies of the pictures here.")
+@click.option(
+    "--explain",
+    is_flag=True,
+    help="Say what was tried on each region, and why it stayed unread; --draw adds pictures.",
+)
 @reader_options
 def command(
-    paths: Sequence[str], raw: bool, as_json: bool, quiet: bool, draw: Path | None, **options: Any
+    paths: Sequence[str],
+    raw: bool,
+    as_json: bool,
+    quiet: bool,
+    draw: Path | None,
+    explain: bool,
+    **options: Any,
 ) -> int:
     """Read the codes in pictures and folders; - is standard input.
 
@@ -38,8 +52,7 @@ def command(
     if not paths and sys.stdin.isatty():
         raise click.UsageError("Name a picture or a folder.")
     started = time.monotonic()
-    decoding = in_child(load_inputs(paths or [STANDARD_INPUT]), "the process that decodes pictures")
-    inputs = click.get_current_context().with_resource(decoding)
+    inputs = run_ahead(load_inputs(paths or [STANDARD_INPUT]))
     with importing():
         from edge.reader import Reader  # Only now, so that the first picture is decoded meanwhile.
 
@@ -56,11 +69,13 @@ def command(
             if isinstance(page, EdgeError):
                 raise page
             progress.show(page.files_before, page.files)
-            scan = reader.scan(page.picture)
+            scan = reader.scan(page.picture, keep_pictures=bool(explain and draw))
             progress.hide()
             counts.update(pictures=1, codes=len(scan.reads), empty=not scan.reads)
             for read in scan.reads:
                 printer.line(_line(read, page, raw, as_json))
+            if explain:
+                _explain(scan, page, as_json, printer)
             printer.flush()
             if draw:
                 name = "stdin" if page.source == STANDARD_INPUT else Path(page.source).stem
@@ -81,10 +96,17 @@ def command(
 
 def _line(read: Read, page: Page, raw: bool, as_json: bool) -> str:
     if as_json:
-        import json
-
         return json.dumps({"source": page.source, "page": page.number, **read.as_dict()})
     return read.text if raw else f"{read.format}:{read.text}"
+
+
+def _explain(scan: Scan, page: Page, as_json: bool, printer: Printer) -> None:
+    if as_json:
+        printer.line(json.dumps({"source": page.source, "page": page.number, "trace": trace_as_dicts(scan)}))
+        return
+    printer.line(printable(page.source) + (f", page {page.number}:" if page.number > 1 else ":"))
+    for line in explanation(scan):
+        printer.line(f"  {line}")
 
 
 class _Progress:

@@ -39,10 +39,23 @@ class OutlineFolder:
         self._last_number: dict[str, int] = {}
 
     def add(self, name: str, picture: Gray, scan: Scan) -> None:
-        """Write NAME.png, or NAME-2.png and so on: the file in the way may be the original."""
+        """Write NAME.png, or NAME-2.png and so on: the file in the way may be the original.
+
+        The pictures in the scan's trace go into the folder NAME-stages.
+        """
         for number in count(self._last_number.get(name, 0) + 1):
             path = self._folder / (f"{name}.png" if number == 1 else f"{name}-{number}.png")
             if not path.exists():
                 break
         self._last_number[name] = number
-        path.write_bytes(cv2.imencode(".png", draw_outlines(picture, scan))[1].tobytes())
+        _write_png(path, draw_outlines(picture, scan))
+        for number, region in enumerate(scan.trace, 1):
+            seen = ((run.name.replace("/", "-"), each) for run in region.rungs for each in run.pictures)
+            for order, (rung, each) in enumerate(seen, 1):
+                stages = path.with_name(f"{path.stem}-stages")
+                stages.mkdir(exist_ok=True)
+                _write_png(stages / f"region-{number}-{order:02}-{rung}.png", each)
+
+
+def _write_png(path: Path, picture: NDArray[Any]) -> None:
+    path.write_bytes(cv2.imencode(".png", picture)[1].tobytes())  # imwrite fails on names that are not UTF-8.

@@ -13,9 +13,9 @@ from typing import Any, Literal
 from edge.errors import EdgeError
 from edge.frames import MAX_SIDE
 from edge.results import Read
+from edge.schema import between, build, expand_home, secret
 from edge.service.network import LOOPBACK, is_loopback
 from edge.service.outputs import OutputConfig, build_outputs
-from edge.service.schema import between, build, expand_home, secret
 from edge.settings import Settings
 
 _MOST_BYTES = 1 << 20

@@ -94,10 +94,18 @@ def test_a_forked_child_can_use_threads():
         assert pool.apply_async(shrink, (frame, 100, 2)).get(60).shape == (100, 100)
 
 
-def test_the_spin_limit_does_not_reach_child_processes():
-    environment = {key: value for key, value in os.environ.items() if key != "GOMP_SPINCOUNT"}
-    code = "import os, edge; assert 'GOMP_SPINCOUNT' not in os.environ"
-    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+@pytest.mark.parametrize(("chosen", "spins"), [({}, "2000"), ({"GOMP_SPINCOUNT": "77"}, "77")])
+def test_openmp_gets_the_spin_limit_and_child_processes_do_not(chosen, spins):
+    environment = {key: value for key, value in os.environ.items() if "OMP_" not in key} | chosen
+    code = "import os, edge.native; print(os.environ.get('GOMP_SPINCOUNT'))"
+    result = subprocess.run(
+        [sys.executable, "-c", code],
+        env=environment | {"OMP_DISPLAY_ENV": "verbose"},
+        capture_output=True,
+        text=True,
+    )
+    assert f"GOMP_SPINCOUNT = '{spins}'" in result.stderr
+    assert result.stdout.strip() == str(chosen.get("GOMP_SPINCOUNT"))
 
 
 def test_options_may_be_text():

@@ -5,12 +5,12 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 import cv2
+import pytest
 from service_helpers import CASES, MARKUP, edge, json_lines, label, scene
 
+from edge.commands.ahead import run_ahead
 from tools.benchmarks.service.receivers import start_edge
 
 
@@ -78,36 +78,29 @@ def test_a_closed_pipe_and_ctrl_c_end_it_quietly():
             assert (process.stderr.read().strip(), process.wait()) == (b"", status)
 
 
-def test_the_decoding_process_does_not_outlive_an_error():
+def test_an_error_ends_the_command_while_standard_input_is_open():
     with start_edge("scan", "--size", "3", "-", stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert b"size must be" in process.stderr.read(), "which ends only once no process holds the pipe"
+        assert b"size must be" in process.stderr.read()
 
 
-def child_of(parent):
-    for status in Path("/proc").glob("[0-9]*/status"):
-        with suppress(OSError):  # Others come and go.
-            if f"\nPPid:\t{parent}\n" in status.read_text(errors="replace"):
-                return int(status.parent.name)
-    raise AssertionError("there is no child")
+def test_a_fault_in_decoding_reaches_the_reader_as_itself():
+    def pages():
+        yield 1
+        raise MemoryError
+
+    ahead = run_ahead(pages())
+    assert next(ahead) == 1
+    with pytest.raises(MemoryError):
+        next(ahead)
 
 
-def test_the_death_of_the_decoding_process_is_named():
-    with start_edge(
-        "scan",
-        "-q",
-        CASES / "qr-utf8.png",
-        "-",
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-    ) as process:
-        process.stdout.readline()
-        os.kill(child_of(process.pid), signal.SIGKILL)
-        assert (
-            process.stderr.read()
-            == b"edge: the process that decodes pictures was killed, perhaps for want of memory\n"
-        )
-        assert process.wait() == 1
+def test_explain_gives_the_reason_and_draws_each_stage(tmp_path):
+    arguments = "scan", "-q", "--explain", "--formats", "Aztec", CASES / "qr-utf8.png"
+    _, region, rung = edge(*arguments, "--draw", tmp_path).stdout.decode().splitlines()
+    assert region.endswith("not read: format not wanted (QR-Code)") and rung.split()[0] == "grid"
+    assert [path.name for path in (tmp_path / "qr-utf8-stages").iterdir()] == ["region-1-01-grid.png"]
+    (line,) = json_lines(edge(*arguments, "--json").stdout)
+    assert [each["reason"] for each in line["trace"]] == ["format not wanted"]
 
 
 def test_scanning_does_not_import_the_daemon():

@@ -21,8 +21,9 @@ from edge.frames import Gray, shrink
 from edge.geometry import Corners, as_corners
 from edge.locate import MAX_REGIONS
 from edge.locate.maps import HeatMap, regions_from_maps
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.results import Located, Region
+from edge.schema import between
 from edge.settings import Settings
 from edge.tflite import Model
 
@@ -32,8 +33,8 @@ _USUAL_ASPECT = 0.45  # of a linear code
 
 @dataclass(frozen=True)
 class Parameters:
-    min_score: float = bounded(0.66, 0.01, 1)
-    overlap: float = bounded(0.3, 0, 1)
+    min_score: float = between(0.01, 1, 0.66)
+    overlap: float = between(0, 1, 0.3)
     """Of two boxes that share more than this of the smaller, only the better is kept."""
 
 

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
+from edge.schema import between
 from edge.settings import Settings
 from edge.tflite import Model
 
@@ -25,8 +26,8 @@ DEFAULT_SIZE = 640
 
 @dataclass(frozen=True)
 class Parameters:
-    threshold: float = bounded(0.85, 0.01, 1)
-    min_score: float = bounded(0.42, 0, 1)
+    threshold: float = between(0.01, 1, 0.85)
+    min_score: float = between(0, 1, 0.42)
 
 
 def segmenter(

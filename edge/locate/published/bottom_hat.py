@@ -11,8 +11,9 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.drawing import CELL, line_kernel, share_of_cells, stretched
+from edge.schema import between
 from edge.settings import Settings
 
 _LEAST_DEPTH = 24  # Otsu would split a blank frame's noise.
@@ -20,13 +21,13 @@ _LEAST_DEPTH = 24  # Otsu would split a blank frame's noise.
 
 @dataclass(frozen=True)
 class Parameters:
-    element: int = bounded(25, 3, 255)
+    element: int = between(3, 255, 25)
     """The side of the filter's square: more than the widest bar."""
-    line: int = bounded(21, 3, 255)
-    directions: int = bounded(16, 1, 64)
-    box: int = bounded(20, 1, 500)
-    density: float = bounded(0.15, 0.01, 1)
-    min_score: float = bounded(0.15, 0, 1)
+    line: int = between(3, 255, 21)
+    directions: int = between(1, 64, 16)
+    box: int = between(1, 500, 20)
+    density: float = between(0.01, 1, 0.15)
+    min_score: float = between(0, 1, 0.15)
 
 
 def create(settings: Settings) -> MapLocalizer:

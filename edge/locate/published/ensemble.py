@@ -14,8 +14,9 @@ from edge.errors import EdgeError
 from edge.frames import Gray
 from edge.locate import create_localizer
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.drawing import CELL, empty_map
+from edge.schema import between
 from edge.settings import Settings
 
 _RECALLS = {"min-max": 0.9759, "hough": 0.8507, "distance": 0.9585, "contrast": 0.8802, "clustering": 0.7234}
@@ -26,9 +27,9 @@ class Parameters:
     members: str = ",".join(_RECALLS)
     """Names with commas; `name:weight` sets one's weight."""
     vote: Literal["majority", "maximum", "weighted"] = "majority"
-    threshold: float = bounded(0.5, 0.01, 1)
+    threshold: float = between(0.01, 1, 0.5)
     """The share of the weight that `weighted` needs."""
-    min_score: float = bounded(0.15, 0, 1)
+    min_score: float = between(0, 1, 0.15)
 
 
 def _member(spelling: str, settings: Settings) -> tuple[MapLocalizer, float]:

@@ -8,18 +8,19 @@ from dataclasses import dataclass
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer, otsu_threshold
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.native import core
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    box: int = bounded(31, 1, 1000)
+    box: int = between(1, 1000, 31)
     """The box filter's side, in pixels."""
-    contrast: int = bounded(8, 1, 255)
+    contrast: int = between(1, 255, 8)
     """The lowest threshold, in gray levels."""
-    min_score: float = bounded(0.01, 0, 1)
+    min_score: float = between(0, 1, 0.01)
 
 
 def create(settings: Settings) -> MapLocalizer:

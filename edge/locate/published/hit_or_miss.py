@@ -11,8 +11,9 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.drawing import CELL, line_kernel, share_of_cells
+from edge.schema import between
 from edge.settings import Settings
 
 _DIRECTIONS = np.arange(2, 10).reshape(2, 4) * 22.5  # Of the lines that gradients in x and in y show.
@@ -22,12 +23,12 @@ _LEAST_GRADIENT = 6  # Otsu would split a blank frame's noise.
 
 @dataclass(frozen=True)
 class Parameters:
-    line: int = bounded(10, 8, 255)
-    dilation: int = bounded(10, 1, 255)
-    erosion: int = bounded(20, 1, 255)
-    solidity: float = bounded(0.6, 0, 1)
+    line: int = between(8, 255, 10)
+    dilation: int = between(1, 255, 10)
+    erosion: int = between(1, 255, 20)
+    solidity: float = between(0, 1, 0.6)
     """The least share of its convex hull that a blob fills."""
-    min_score: float = bounded(0.5, 0, 1)
+    min_score: float = between(0, 1, 0.5)
 
 
 def _hit_or_miss(padded: Gray, line: Gray, degrees: float, out: Gray) -> Gray:

@@ -13,20 +13,21 @@ from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.drawing import CELL, draw_segments, empty_map
 from edge.locate.published.edges import canny
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    contrast: int = bounded(100, 1, 1000)
+    contrast: int = between(1, 1000, 100)
     """Canny's upper threshold."""
-    min_length: int = bounded(12, 2, 2000)
-    max_gap: int = bounded(16, 1, 200)
-    min_lines: int = bounded(20, 1, 1000)
-    min_score: float = bounded(0.5, 0, 1)
+    min_length: int = between(2, 2000, 12)
+    max_gap: int = between(1, 200, 16)
+    min_lines: int = between(1, 1000, 20)
+    min_score: float = between(0, 1, 0.5)
 
 
 def find_segments(edges: Gray, min_length: int, degrees_step: float) -> tuple[NDArray[Any], NDArray[Any]]:

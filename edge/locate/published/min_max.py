@@ -7,19 +7,20 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.drawing import CELL, share_of_cells, stretched
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    element: int = bounded(13, 2, 255)
+    element: int = between(2, 255, 13)
     """The side of the square: the widest bar and one module more."""
-    threshold: float = bounded(0.75, 0.01, 1)
+    threshold: float = between(0.01, 1, 0.75)
     """Of the frame's strongest gradient."""
-    min_area: int = bounded(900, 1, 10**8)
-    min_score: float = bounded(0.45, 0, 1)
+    min_area: int = between(1, 10**8, 900)
+    min_score: float = between(0, 1, 0.45)
 
 
 def create(settings: Settings) -> MapLocalizer:

@@ -12,9 +12,10 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.drawing import CELL, draw_segments
 from edge.locate.published.sweeps import Sweep, side_by_side, slopes_of
+from edge.schema import between
 from edge.settings import Settings
 
 _UNSHARP = np.array([[-0.5, 2, -0.5]], np.float32)
@@ -22,13 +23,13 @@ _UNSHARP = np.array([[-0.5, 2, -0.5]], np.float32)
 
 @dataclass(frozen=True)
 class Parameters:
-    directions: int = bounded(4, 1, 36)
-    step: int = bounded(8, 1, 200)
+    directions: int = between(1, 36, 4)
+    step: int = between(1, 200, 8)
     """Pixels between lines; at most half a code's height."""
-    contrast: int = bounded(24, 1, 255)
-    max_gap: int = bounded(20, 2, 500)
-    min_edges: int = bounded(30, 2, 500)
-    min_score: float = bounded(0.5, 0, 1)
+    contrast: int = between(1, 255, 24)
+    max_gap: int = between(2, 500, 20)
+    min_edges: int = between(2, 500, 30)
+    min_score: float = between(0, 1, 0.5)
 
 
 def create(settings: Settings) -> MapLocalizer:

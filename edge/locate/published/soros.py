@@ -9,19 +9,20 @@ from functools import partial
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.native import core
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    box: int = bounded(20, 1, 1000)
+    box: int = between(1, 1000, 20)
     """The box filter's side, in pixels."""
-    contrast: float = bounded(8, 0, 255)
+    contrast: float = between(0, 255, 8)
     """Slopes well below this many gray levels a pixel count as flat: the paper's epsilon."""
-    threshold: float = bounded(0.25, 0.01, 1)
-    min_score: float = bounded(0.15, 0, 1)
+    threshold: float = between(0.01, 1, 0.25)
+    min_score: float = between(0, 1, 0.15)
 
 
 def create(settings: Settings) -> MapLocalizer:

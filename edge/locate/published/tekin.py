@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.drawing import CELL, draw_segments, empty_map
 from edge.locate.published.sweeps import Sweep, side_by_side, slopes_of
+from edge.schema import between
 from edge.settings import Settings
 
 _BINS = 18  # In half a turn.
@@ -26,17 +27,17 @@ _ROW_STEP = 3  # Every third row gives a cell enough votes.
 
 @dataclass(frozen=True)
 class Parameters:
-    cell: int = bounded(16, 6, 128)
-    contrast: int = bounded(10, 1, 255)
+    cell: int = between(6, 128, 16)
+    contrast: int = between(1, 255, 10)
     """The least change of an edge over two pixels."""
-    max_entropy: float = bounded(1.5, 0, 3)
+    max_entropy: float = between(0, 3, 1.5)
     """Of a cell's 18 directions, in nats."""
-    directions: int = bounded(4, 1, _BINS)
+    directions: int = between(1, _BINS, 4)
     """At most this many peaks are scanned."""
-    step: int = bounded(6, 1, 200)
-    max_gap: int = bounded(24, 2, 500)
-    min_edges: int = bounded(20, 2, 500)
-    min_score: float = bounded(0.3, 0, 1)
+    step: int = between(1, 200, 6)
+    max_gap: int = between(2, 500, 24)
+    min_edges: int = between(2, 500, 20)
+    min_score: float = between(0, 1, 0.3)
 
 
 def _cell_votes(frame: Gray, chosen: Parameters) -> tuple[NDArray[Any], NDArray[Any]]:

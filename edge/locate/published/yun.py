@@ -9,24 +9,25 @@ from dataclasses import dataclass
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer, otsu_threshold
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.native import core
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    magnitude: int = bounded(8, 0, 255)
+    magnitude: int = between(0, 255, 8)
     """The least slope that votes, in gray levels a pixel."""
-    alpha: float = bounded(0.1, 0, 1)
+    alpha: float = between(0, 1, 0.1)
     """An orientation is principal if it has this share of the votes of the frame's commonest one."""
-    max_entropy: float = bounded(0.4, 0, 1)
+    max_entropy: float = between(0, 1, 0.4)
     """The share of a patch's votes that may be for other orientations."""
-    min_votes: float = bounded(0.33, 0, 1)
+    min_votes: float = between(0, 1, 0.33)
     """The share of a patch's pixels that must vote for its orientation."""
-    box: int = bounded(28, 1, 1000)
+    box: int = between(1, 1000, 28)
     """The box filter's side, in pixels."""
-    min_score: float = bounded(0.25, 0, 1)
+    min_score: float = between(0, 1, 0.25)
 
 
 def create(settings: Settings) -> MapLocalizer:

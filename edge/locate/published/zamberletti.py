@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 from edge.frames import Gray, shrink
 from edge.geometry import as_corners
 from edge.locate import MAX_REGIONS, Localizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.edges import canny
 from edge.locate.published.hough import find_segments
 from edge.locate.published.trained.blocks import load_model
 from edge.results import Located, Region
+from edge.schema import between
 from edge.settings import Settings
 
 ANGLES = 90
@@ -34,13 +35,13 @@ _COS, _SIN = (part(np.radians(np.arange(ANGLES, dtype=np.float32) * _DEGREES)) f
 class Parameters:
     model: str = ""
     """The path of a model of your own."""
-    tolerance: float = bounded(5, 0.5, 45)
+    tolerance: float = between(0.5, 45, 5)
     """Degrees between a segment and the bars."""
-    min_length: int = bounded(10, 2, 2000)
-    min_lines: int = bounded(4, 1, 1000)
-    smoothing: int = bounded(25, 1, 500)
+    min_length: int = between(2, 2000, 10)
+    min_lines: int = between(1, 1000, 4)
+    smoothing: int = between(1, 500, 25)
     """Of the two histograms, in pixels."""
-    floor: float = bounded(0.15, 0.01, 1)
+    floor: float = between(0.01, 1, 0.15)
     """Bins below this share of the highest are dropped."""
 
 

@@ -20,12 +20,13 @@ from edge.formats import Kind
 from edge.frames import Gray, shrink
 from edge.geometry import Corners, axes_of, corners_of
 from edge.locate import MAX_REGIONS
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.tiny.cutoffs import Cutoffs
 from edge.locate.tiny.second_look import SIZE, Viewport
 from edge.locate.tiny.weak import earns_a_look, earns_a_try, is_word_like
 from edge.native import core
 from edge.results import CROWD, SURE_SCORE, Located, Region
+from edge.schema import between
 from edge.settings import Settings
 from edge.tflite import Model
 
@@ -47,7 +48,7 @@ _Candidate = tuple[Corners, Kind, float]
 
 @dataclass(frozen=True)
 class Parameters:
-    min_score: float | None = bounded(None, 0.05, 1)
+    min_score: float | None = between(0.05, 1, None)
 
 
 @dataclass

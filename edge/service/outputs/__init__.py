@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from edge.errors import EdgeError
+from edge.schema import between, build, nearest
 from edge.service.events import Event
-from edge.service.schema import between, build, nearest
 from edge.service.switchboard import Connection, Port, Switchboard
 
 TYPES = ("mqtt", "webhook", "tcp")

@@ -12,10 +12,10 @@ from paho.mqtt.client import Client, MQTTv5, MQTTv311
 from paho.mqtt.enums import CallbackAPIVersion
 
 from edge.errors import EdgeError
+from edge.schema import between, secret
 from edge.service.events import Event
 from edge.service.outputs import ACKNOWLEDGEMENT_SECONDS, TIMEOUT_SECONDS, Output, Refused, Site
 from edge.service.outputs.tls import TlsConfig
-from edge.service.schema import between, secret
 
 _MOST_IN_FLIGHT = 20
 _HEADER_BYTES = 10  # The most that a PUBLISH packet adds to its topic and payload.

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from edge.schema import between
 from edge.service.events import Event
 from edge.service.network import LOOPBACK, keep_alive
 from edge.service.outputs import (
@@ -23,7 +24,6 @@ from edge.service.outputs import (
     Site,
 )
 from edge.service.outputs.framing import FramedConfig
-from edge.service.schema import between
 from edge.service.switchboard import Connection
 
 _PORT_CHECK_SECONDS = 3.0  # A peer that stays for longer is no check of the port.

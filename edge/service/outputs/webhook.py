@@ -7,10 +7,10 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import unquote, urlsplit
 
 from edge.errors import EdgeError
+from edge.schema import secret
 from edge.service.events import Event
 from edge.service.outputs import TIMEOUT_SECONDS, Output, Refused, Site
 from edge.service.outputs.tls import TlsConfig
-from edge.service.schema import secret
 from edge.text import base64
 
 _MOST_REPLY_BYTES = 1 << 16

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.tiled import tiles
+from edge.schema import between
 from edge.settings import Settings
 
 _POINTS, _QUADRANT, _DIRECTIONS = 64, 16, 16
@@ -27,14 +28,14 @@ _ARROWS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)  # Directions at ri
 
 @dataclass(frozen=True)
 class Parameters:
-    tile: int = bounded(33, 3, 300)
+    tile: int = between(3, 300, 33)
     """The circle's diameter in pixels; at best 25 modules."""
-    contrast: int = bounded(5, 0, 255)
+    contrast: int = between(0, 255, 5)
     """Gray levels by which ink is darker than its tile."""
-    crossings: float = bounded(7, 1, 32)
-    delta: float = bounded(2, 0, 100)
+    crossings: float = between(1, 32, 7)
+    delta: float = between(0, 100, 2)
     """The weight of the neighbours' agreement, against 1 for each symmetry."""
-    threshold: float = bounded(0.32, 0, 1)
+    threshold: float = between(0, 1, 0.32)
 
 
 def create(settings: Settings) -> MapLocalizer:

@@ -11,23 +11,24 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.tiled import tiles
 from edge.native import core
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    tile: int = bounded(24, 4, 300)
+    tile: int = between(4, 300, 24)
     """In pixels; at best a third of the code's height."""
-    contrast: int = bounded(5, 0, 255)
+    contrast: int = between(0, 255, 5)
     """Gray levels by which ink is darker than its tile."""
-    segments: int = bounded(2, 1, 100)
+    segments: int = between(1, 100, 2)
     """A tile of bars has at least this many."""
-    stretch: float = bounded(0.55, 0, 1.5)
+    stretch: float = between(0, 1.5, 0.55)
     """A stretched segment's least length, in tiles."""
-    threshold: float = bounded(0.5, 0, 1)
+    threshold: float = between(0, 1, 0.5)
 
 
 def create(settings: Settings) -> MapLocalizer:

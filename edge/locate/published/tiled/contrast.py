@@ -8,18 +8,19 @@ from dataclasses import dataclass
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.tiled import tiles
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    tile: int = bounded(24, 3, 300)
+    tile: int = between(3, 300, 24)
     """In pixels; at best a third of the code's height."""
-    contrast: float = bounded(12, 0.1, 255)
+    contrast: float = between(0.1, 255, 12)
     """The mean change in gray levels from pixel to pixel that bars have at least."""
-    threshold: float = bounded(0.5, 0, 1)
+    threshold: float = between(0, 1, 0.5)
 
 
 def create(settings: Settings) -> MapLocalizer:

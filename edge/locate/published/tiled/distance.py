@@ -11,19 +11,20 @@ import cv2
 
 from edge.frames import Gray, shrink
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.edges import canny
 from edge.locate.published.tiled import tiles
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    tile: int = bounded(24, 3, 300)
+    tile: int = between(3, 300, 24)
     """In pixels; at best a third of the code's height."""
-    contrast: int = bounded(40, 1, 255)
+    contrast: int = between(1, 255, 40)
     """The step in gray levels that starts an edge."""
-    distance: float = bounded(1.5, 0.1, 100)
+    distance: float = between(0.1, 100, 1.5)
     """The largest mean distance to an edge, in pixels: about half a module."""
 
 

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.tiled import tiles
+from edge.schema import between
 from edge.settings import Settings
 
 _STEPS = 32  # of each input in the table, and of the output
@@ -25,18 +26,18 @@ _POINTS = 48  # on the circle
 
 @dataclass(frozen=True)
 class Parameters:
-    tile: int = bounded(30, 3, 300)
+    tile: int = between(3, 300, 30)
     """In pixels; at best a quarter of the code's side."""
-    contrast: int = bounded(80, 1, 255)
+    contrast: int = between(1, 255, 80)
     """The least range of gray levels that is stretched to the full."""
-    mean: float = bounded(0.52, 0, 1)
+    mean: float = between(0, 1, 0.52)
     """A code's mean brightness."""
-    mean_spread: float = bounded(0.13, 0.01, 1)
-    graydist: float = bounded(0.33, 0.01, 0.5)
+    mean_spread: float = between(0.01, 1, 0.13)
+    graydist: float = between(0.01, 0.5, 0.33)
     """A code's mean distance from middle gray. The thesis has 0.41 for modules of 6 to 10 pixels."""
-    run: float = bounded(14, 1, 1000)
+    run: float = between(1, 1000, 14)
     """A code's mean run along the circle, in pixels: about two modules."""
-    threshold: float = bounded(0.62, 0, 1)
+    threshold: float = between(0, 1, 0.62)
 
 
 def create(settings: Settings) -> MapLocalizer:

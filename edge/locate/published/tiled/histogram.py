@@ -12,24 +12,25 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.tiled import tiles
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    tile: int = bounded(24, 3, 300)
+    tile: int = between(3, 300, 24)
     """In pixels; at best a quarter of the code's side."""
     sampling: Literal["full", "sparse"] = "full"
-    bins: int = bounded(8, 2, 32)
-    blur: float = bounded(0.12, 0, 1)
+    bins: int = between(2, 32, 8)
+    blur: float = between(0, 1, 0.12)
     """The expected blur: C in equation 3.8."""
-    noise: float = bounded(0.12, 0, 1)
+    noise: float = between(0, 1, 0.12)
     """The expected noise: σ in equation 3.8."""
-    contrast: int = bounded(80, 1, 255)
+    contrast: int = between(1, 255, 80)
     """The least range of gray levels that is stretched to the full."""
-    threshold: float = bounded(0.86, 0, 1)
+    threshold: float = between(0, 1, 0.86)
 
 
 def create(settings: Settings) -> MapLocalizer:

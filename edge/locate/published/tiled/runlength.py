@@ -7,20 +7,21 @@ from dataclasses import dataclass
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.tiled import tiles
+from edge.schema import between
 from edge.settings import Settings
 
 
 @dataclass(frozen=True)
 class Parameters:
-    tile: int = bounded(24, 3, 300)
+    tile: int = between(3, 300, 24)
     """In pixels; at best a third of the code's height."""
-    contrast: int = bounded(5, 0, 255)
+    contrast: int = between(0, 255, 5)
     """Gray levels by which ink is darker than its tile."""
-    changes: float = bounded(4, 1, 300)
+    changes: float = between(1, 300, 4)
     """A line through a tile of bars has at least this many."""
-    threshold: float = bounded(0.5, 0, 1)
+    threshold: float = between(0, 1, 0.5)
 
 
 def create(settings: Settings) -> MapLocalizer:

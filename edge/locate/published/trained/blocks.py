@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from edge.errors import EdgeError
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
+from edge.schema import between
 from edge.settings import Settings
 from edge.tflite import Model, dequantize, quantize, shipped
 
@@ -23,8 +24,8 @@ BLOCK = 8
 class Parameters:
     model: str = ""
     """The path of a model of your own."""
-    threshold: float = bounded(0.35, 0.01, 1)
-    min_score: float = bounded(0.25, 0, 1)
+    threshold: float = between(0.01, 1, 0.35)
+    min_score: float = between(0, 1, 0.25)
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from edge.frames import Gray
 from edge.locate.maps import HeatMap, MapLocalizer
-from edge.locate.parameters import bounded, parse_parameters
+from edge.locate.parameters import parse_parameters
 from edge.locate.published.drawing import CELL, empty_map
 from edge.locate.published.trained.boosted import WINDOW, Cascade, lbp_planes, pyramid
+from edge.schema import between
 from edge.settings import Settings
 from edge.tflite import MODELS
 
@@ -33,9 +34,9 @@ class Parameters:
     target: Literal["whole", "finders", "both"] = "both"
     models: str = ""
     """A folder with cascades of your own."""
-    first_scale: float = bounded(1.6, 1, 100)
-    scale_factor: float = bounded(1.2, 1.02, 2)
-    min_neighbours: int = bounded(3, 1, 100)
+    first_scale: float = between(1, 100, 1.6)
+    scale_factor: float = between(1.02, 2, 1.2)
+    min_neighbours: int = between(1, 100, 3)
     """Overlapping windows that make one find."""
 
 

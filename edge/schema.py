@@ -1,9 +1,12 @@
-"""Typed TOML: tables become dataclasses, and mistakes become one line that names the key."""
+"""The one validator: of the configuration, the Reader's keywords and a localizer's options.
 
-import difflib
+Tables become dataclasses, and a mistake becomes one line that names the key.
+"""
+
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import MISSING, field, fields, is_dataclass
+from dataclasses import MISSING, Field, field, fields, is_dataclass
+from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
@@ -19,11 +22,12 @@ _NOUNS = {
     str: "text in quotes",
     Path: "a path in quotes",
 }
+_NUMBERS = {int: Integral, float: Real}  # NumPy's too.
 
 
-def between(least: float, most: float, default: Any = MISSING) -> Any:
+def between(least: float, most: float, default: Any = MISSING, **metadata: Any) -> Any:
     """A field whose number, or each of whose numbers, lies in this range."""
-    return field(default=default, metadata={"range": (least, most)})
+    return field(default=default, metadata={"range": (least, most), **metadata})
 
 
 def secret(default: Any = None) -> Any:
@@ -35,6 +39,8 @@ def expand_home(path: str) -> str:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
+    import difflib  # Here, since only mistakes need it.
+
     by_lower_case = {choice.lower(): choice for choice in choices}
     return by_lower_case[difflib.get_close_matches(word.lower(), by_lower_case, 1, 0)[0]]
 
@@ -56,10 +62,7 @@ def build(section: type[Section], table: Any, folder: Path, prefix: str = "") ->
         elif is_dataclass(entry.type):
             values[key] = build(entry.type, value, folder, f"{prefix}{key}.")  # type: ignore[arg-type]
         else:
-            try:
-                values[key] = _convert(value, entry.type, folder, entry.metadata.get("range"))
-            except EdgeError as error:
-                raise EdgeError(f"{prefix}{key} must be {error}") from None
+            values[key] = checked(entry, value, folder, prefix)
     for key, entry in known.items():
         if key not in values and entry.default is MISSING:
             raise EdgeError(f"{prefix}{key} is missing")
@@ -67,6 +70,14 @@ def build(section: type[Section], table: Any, folder: Path, prefix: str = "") ->
         return section(**values)
     except EdgeError as error:
         raise EdgeError(f"{prefix}{error}") from None
+
+
+def checked(entry: Field[Any], value: Any, folder: Path = Path(), prefix: str = "") -> Any:
+    """The value as the field's type, if it is one and lies in the field's range."""
+    try:
+        return _convert(value, entry.type, folder, entry.metadata.get("range"))
+    except EdgeError as error:
+        raise EdgeError(f"{prefix}{entry.name} must be {error}") from None
 
 
 def _suggest(key: str, section: Any) -> str:
@@ -107,8 +118,9 @@ def _convert(value: Any, kind: Any, folder: Path, limits: tuple[float, float] | 
         return tuple(_convert(item, arguments[0], folder, limits) for item in value)
     if kind is Path and isinstance(value, str) and value and "\0" not in value:
         return folder / expand_home(value)
-    if type(value) is not kind and (type(value), kind) != (int, float):
-        raise EdgeError(_NOUNS[kind] + " without quotes" * (isinstance(value, str) and kind is not Path))
+    noun = _NOUNS[kind] + (f" from {limits[0]} to {limits[1]}" if limits else "")
+    if not isinstance(value, _NUMBERS.get(kind, kind)) or isinstance(value, bool) != (kind is bool):
+        raise EdgeError(noun + " without quotes" * (isinstance(value, str) and kind is not Path))
     if limits and not limits[0] <= value <= limits[1]:
-        raise EdgeError(f"{_NOUNS[kind]} from {limits[0]} to {limits[1]}")
+        raise EdgeError(noun)
     return value
