@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from edge.errors import EdgeError
+
 if TYPE_CHECKING:
     from datetime import date
 
@@ -63,3 +65,20 @@ def date_of(identifier: str, value: str) -> "date | None":
     from biip.gs1_element_strings import GS1ElementString
 
     return GS1ElementString.parse(identifier + value).date
+
+
+def check_field(key: str, identifier: str, value: str | None = None) -> None:
+    """For a configuration, in which a mistake would silently match nothing."""
+    from biip import ParseError
+    from biip.gs1_application_identifiers import GS1ApplicationIdentifier
+
+    try:
+        is_known = GS1ApplicationIdentifier.extract(identifier).ai == identifier
+    except ParseError:
+        is_known = False
+    if not is_known:
+        raise EdgeError(f'{key}: {identifier!r} is no GS1 application identifier, such as "01" or "17"')
+    if value is not None and (parsed := parse_gs1(identifier + value, "]C1")).fields != {identifier: value}:
+        raise EdgeError(
+            f"{key}: no code can have that in ({identifier}). {parsed.error or 'It is too long.'}"
+        )

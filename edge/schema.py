@@ -4,6 +4,7 @@ Tables become dataclasses, and a mistake becomes one line that names the key.
 """
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, Field, field, fields, is_dataclass
 from numbers import Integral, Real
@@ -43,6 +44,19 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 
     by_lower_case = {choice.lower(): choice for choice in choices}
     return by_lower_case[difflib.get_close_matches(word.lower(), by_lower_case, 1, 0)[0]]
+
+
+def check_pattern(key: str, pattern: str) -> None:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise EdgeError(f"{key}: {pattern!r} is not a regular expression: {error}") from None
+
+
+def tables_of(tables: Any, key: str) -> list[dict[str, Any]]:
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise EdgeError(f"each of {key} must start with [[{key}]], in double brackets")
+    return tables
 
 
 def build(section: type[Section], table: Any, folder: Path, prefix: str = "") -> Section:

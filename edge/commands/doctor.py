@@ -28,10 +28,11 @@ from edge.service.log import file
 from edge.service.log.lock import is_being_written
 from edge.service.network import without_secrets
 from edge.service.outputs import OutputConfig, Site
-from edge.service.pin import pin_is_active
+from edge.service.records.rules import Rules
 from edge.service.sources import find_source
 from edge.service.sources.picamera import import_picamera2
 from edge.service.status import ask_daemon
+from edge.service.triggers.pin import pin_is_active
 from edge.symbols import make_symbol
 from edge.text import printable
 
@@ -75,6 +76,8 @@ def _checks(config: Config) -> Iterator[tuple[str, Callable[[], str]]]:
         yield "trigger pin", partial(_pin, config, daemon)
     yield "log", partial(_log, config)
     yield "clock", _clock
+    if config.record.codes:
+        yield "record", partial(_record, config)
     for output in config.outputs:
         yield f"output {output.name}", partial(_output, config, output, daemon)
 
@@ -203,6 +206,11 @@ def _log(config: Config) -> str:
         raise EdgeError(f"{path}: {error}; `edge run` salvages it on meeting the damage") from None
 
 
+def _record(config: Config) -> str:
+    Rules(config.record)  # Which reads the lists.
+    return ", ".join(code.name for code in config.record.codes)
+
+
 def _clock() -> str:
     if not is_synchronised():
         raise _Note(
@@ -217,7 +225,7 @@ def _output(config: Config, settings: OutputConfig, daemon: _Summary) -> str:
             raise EdgeError(
                 f"the running daemon says: {state['fault']}; {state['backlog']} events are waiting"
             )
-        if settings.type == "tcp":  # A second connection could displace the daemon's.
+        if settings.type in ("tcp", "serial", "gpio"):  # The daemon has these to itself.
             return f"in use by the running daemon; {state['backlog']} events are waiting"
     try:
         with closing(settings.create(Site(config.device, "doctor"))) as output:

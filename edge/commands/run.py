@@ -6,6 +6,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from edge.service.daemon import Daemon
 from edge.service.events import Event
 from edge.service.outputs import Output
 from edge.text import printable
+
+_OTHER_COUNTS = {"record": "records", "rejected": "rejected"}
 
 
 @click.command("run")
@@ -48,16 +51,18 @@ def command(
     """Log, print and deliver one event for each showing of a code."""
     if re.match(r"\w+://[^/]*:.*@", options["source"] or ""):
         raise EdgeError("a password in --source shows in the process list; put `source` in the configuration")
-    settings = load_config(
+    load = partial(
+        load_config,
         config,
         options
         | {"realtime": realtime or None, "log.path": log, "page.port": page_port}
         | ({"page.enabled": False} if no_page else {}),
     )
+    settings = load()
     logging.basicConfig(level=logging.WARNING, handlers=[_Complaints()], format="%(message)s")
     logging.getLogger("edge").setLevel(logging.WARNING if quiet else logging.INFO)
     console = None if quiet else _Console(as_json, on_closed_pipe=lambda: daemon.stop())
-    daemon = Daemon(settings, console)
+    daemon = Daemon(settings, console, load=load)
     signals: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -67,10 +72,13 @@ def command(
 
     signal.signal(signal.SIGINT, stop)
     signal.signal(signal.SIGTERM, stop)
+    if config:
+        signal.signal(signal.SIGHUP, lambda *_: daemon.reload())
     monitor = daemon.run()
     counts = monitor.events
+    others = "".join(f"{counts[kind]} {noun}, " for kind, noun in _OTHER_COUNTS.items() if counts[kind])
     logging.getLogger("edge").info(
-        f"{counts['read']} reads and {counts['no-read']} no-reads in {monitor.frames} frames"
+        f"{others}{counts['read']} reads and {counts['no-read']} no-reads in {monitor.frames} frames"
         f" ({monitor.feed.dropped} dropped); the log is {settings.log.path}"
     )
     if console and console.failure:
@@ -119,4 +127,7 @@ class _Console(Output):
         if self._as_json:
             return event.as_json()
         line = f"{event.format}:{event.text}" if event.kind == "read" else event.kind
+        if event.kind == "record":
+            codes = (f"{name}={text}" for name, text in event.details["codes"].items() if text is not None)
+            line = " ".join([str(event.verdict), *codes])
         return printable(line) if self._escaped else line

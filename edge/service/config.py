@@ -13,12 +13,15 @@ from typing import Any, Literal
 from edge.errors import EdgeError
 from edge.frames import MAX_SIDE
 from edge.results import Read
-from edge.schema import between, build, expand_home, secret
+from edge.schema import between, build, check_pattern, expand_home, secret
 from edge.service.network import LOOPBACK, is_loopback
 from edge.service.outputs import OutputConfig, build_outputs
+from edge.service.records.config import Record
 from edge.settings import Settings
 
 _MOST_BYTES = 1 << 20
+_TIMED_WINDOW_MS = 500
+_HELD_WINDOW_MS = 10_000
 
 
 @dataclass(frozen=True)
@@ -28,15 +31,15 @@ class Accept:
 
     def __post_init__(self) -> None:
         for pattern in self.patterns:
-            try:
-                re.compile(pattern)
-            except re.error as error:
-                raise EdgeError(f"patterns: {pattern!r} is not a regular expression: {error}") from None
+            check_pattern("patterns", pattern)
 
-    def __call__(self, read: Read) -> bool:
-        return (not self.lengths or len(read.text) in self.lengths) and (
-            not self.patterns or any(re.fullmatch(pattern, read.text, re.DOTALL) for pattern in self.patterns)
-        )
+    def refusal(self, read: Read) -> str | None:
+        """The key that refuses it."""
+        if self.lengths and len(read.text) not in self.lengths:
+            return "accept.lengths"
+        if self.patterns and not any(re.fullmatch(each, read.text, re.DOTALL) for each in self.patterns):
+            return "accept.patterns"
+        return None
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Camera:
     gain: float | None = between(0, 255, None)
     focus: Literal["auto"] | float = between(0, 1023, "auto")
     stall_seconds: float = between(0.05, 60, 5)
+    blind_alarm_seconds: float | None = between(0, 1e9, None)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,28 @@ class Trigger:
     edge: Literal["falling", "rising"] = "falling"
     port: int | None = between(1, 65_535, None)
     host: str = LOOPBACK
-    window_ms: float = between(1, 600_000, 500)
+    level: bool = False
+    start: str | None = None
+    stop: str | None = None
+    delay_ms: float = between(0, 600_000, 0)
+    window_ms: float | None = between(1, 600_000, None)
+    zone: tuple[int, int, int, int] | None = between(0, MAX_SIDE, None)
+
+    def __post_init__(self) -> None:
+        if "" in (self.start, self.stop) or (self.stop is not None and self.start in (None, self.stop)):
+            raise EdgeError("start must not be empty, and stop needs a start that differs from it")
+        if re.search(r"\\[rnxu]|<(STX|ETX|CR|LF)>", f"{self.start} {self.stop}"):
+            raise EdgeError(r'start and stop take control characters as in "\u0002T\r", in double quotes')
+        if self.start and self.port is None:
+            raise EdgeError("start needs port")
+        if self.level and self.gpio is None:
+            raise EdgeError("level needs gpio")
+        if self.zone and 0 in self.zone[2:]:
+            raise EdgeError("zone is [left, top, width, height], and must not be empty")
+
+    def longest_ms(self, is_held: bool) -> float:
+        """Of a window. A held one is ended by the stop string or the pin's level."""
+        return self.window_ms or (_HELD_WINDOW_MS if is_held else _TIMED_WINDOW_MS)
 
     @property
     def enabled(self) -> bool:
@@ -106,6 +131,7 @@ class Config(Settings):
     camera: Camera = field(default=Camera())
     tracking: Tracking = field(default=Tracking())
     trigger: Trigger = field(default=Trigger())
+    record: Record = field(default=Record())
     log: Log = field(default=Log())
     page: Page = field(default=Page())
     outputs: tuple[OutputConfig, ...] = field(default=(), metadata={"build": build_outputs})
@@ -116,6 +142,13 @@ class Config(Settings):
             raise EdgeError("device must be 1 to 64 letters, digits, dots, hyphens and underscores")
         if self.region and 0 in self.region[2:]:
             raise EdgeError("region is [left, top, width, height], and must not be empty")
+        if self.trigger.zone and not self.record.codes:
+            raise EdgeError("trigger.zone needs [[record.codes]]")
+        for number, output in enumerate(self.outputs, 1):
+            try:
+                output.check_against(self)
+            except EdgeError as error:
+                raise EdgeError(f"outputs[{number}].{error}") from None
 
     def reader_keywords(self) -> dict[str, Any]:
         return {setting.name: getattr(self, setting.name) for setting in fields(Settings)}

@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import cv2
 
@@ -16,6 +17,7 @@ from edge.service.log.journal import Journal
 from edge.service.monitor import Monitor
 from edge.service.outputs import Output, Policy, Site
 from edge.service.pipeline import Pipeline
+from edge.service.records.reload import Reloader
 from edge.service.sources import Source, find_source
 from edge.service.status import StatusServer
 from edge.service.switchboard import Switchboard
@@ -27,13 +29,24 @@ _SECONDS_TO_DELIVER_AT_STOP = 2.0
 
 
 class Daemon:
-    """`console` is an output that gets this run's events alone."""
+    """`console` is an output that gets this run's events alone. `load` reads the configuration again."""
 
-    def __init__(self, config: Config, console: Output | None = None, source: Source | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        console: Output | None = None,
+        source: Source | None = None,
+        load: Callable[[], Config] | None = None,
+    ) -> None:
         self._config, self._console = config, console
         self._source = source or find_source(config)
         self._watchdog = Watchdog()
+        self._reloader = Reloader(config, load or (lambda: config))
         self._stopping = False
+
+    def reload(self) -> None:
+        """Take `[accept]`, `[record]` and the lists anew. Safe in a signal handler."""
+        self._reloader.is_wanted = True
 
     def stop(self) -> None:
         """Safe in a signal handler."""
@@ -54,9 +67,16 @@ class Daemon:
             )
             deliveries: list[Delivery] = []
             stack.callback(self._finish_deliveries, journal, deliveries)
+            monitor = Monitor(config, Feed(self._source, config.camera.stall_seconds), journal, deliveries)
+            monitor.notices.append(lambda: self._reloader.problem)
+            monitor.notices.append(pipeline.clock_warning)
             site = Site(
-                config.device, journal.id, switchboard, triggers.question if triggers else Site.question
+                config.device, journal.id, switchboard, is_healthy=lambda: not monitor.reading_faults()
             )
+            if triggers:
+                monitor.triggers, site = triggers, replace(site, question=triggers.question)
+                monitor.troubles += triggers.troubles
+                monitor.notices.append(triggers.complaint)
             ages = Ages(journal)
             for each in config.outputs:
                 deliveries.append(start_delivery(each, journal, site, ages))
@@ -64,8 +84,6 @@ class Daemon:
                 route = Route(Policy(name="console"), journal, site, ages)
                 deliveries.append(ToReceiver(route, self._console, resumes=False))
             switchboard.start()
-            monitor = Monitor(config, Feed(self._source, config.camera.stall_seconds), journal, deliveries)
-            monitor.troubles += triggers.troubles if triggers else []
             stack.enter_context(closing(StatusServer(config.log.path, monitor.summary)))
             self._start_page(monitor, stack)
             stack.callback(lambda: _record(pipeline.finish(), monitor))
@@ -77,6 +95,9 @@ class Daemon:
     def _loop(self, pipeline: Pipeline, monitor: Monitor) -> None:
         with closing(monitor.feed.frames()) as frames:
             for frame in frames:
+                if reloaded := self._reloader.poll():
+                    config, rules = reloaded
+                    pipeline.take_rules(config.accept, rules)
                 _record(pipeline.process(frame), monitor)
                 if frame:
                     monitor.note_frame(frame.image, pipeline.stage_ms, pipeline.in_view)

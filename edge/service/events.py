@@ -14,8 +14,6 @@ from edge.service.clock import is_synchronised
 from edge.text import base64
 
 EventKind = Literal["read", "no-read", "left", "rejected", "record"]
-_READ_DETAILS: tuple[str, ...] = ()
-"""The attributes of a `Read` that its event carries among the details."""
 _NO_DETAILS: Mapping[str, Any] = MappingProxyType({})
 
 
@@ -113,7 +111,7 @@ def new_event(
     kind = kind or ("read" if read else "no-read")
     event = Event(0, "", round(when * 1e6), is_synchronised(), device, source, kind, place, verdict=verdict)
     if read:
-        details = {name: getattr(read, name) for name in _READ_DETAILS} | details
+        details = read.details() | details
         event = event._replace(
             format=read.format, text=read.text, bytes=read.bytes, symbology_id=read.symbology_id
         )

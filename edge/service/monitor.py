@@ -13,6 +13,8 @@ from edge.service.delivery import Delivery
 from edge.service.events import Event
 from edge.service.feed import Feed
 from edge.service.log.journal import Journal
+from edge.service.sources.view import ViewCheck
+from edge.service.triggers import Triggers
 from edge.tracking.labels import Label
 
 _FRAMES_AVERAGED = 60
@@ -33,7 +35,12 @@ class Monitor:
         self.troubles = [feed.trouble, journal.trouble]
         """Of the parts without which no code is read or stored."""
         self.frames = 0
-        self.events = {"read": 0, "no-read": 0}
+        self.events = {"read": 0, "no-read": 0, "rejected": 0, "record": 0}
+        self.verdicts = {"pass": 0, "mismatch": 0, "no-read": 0}
+        self.view = ViewCheck()
+        self.triggers: Triggers | None = None
+        self.notices: list[Callable[[], str | None]] = []
+        """Each may give a warning."""
         self._stage_ms = Counter[str]()
         self._latest: deque[tuple[float, dict[str, float]]] = deque(maxlen=_FRAMES_AVERAGED)
         self._last_turn = time.monotonic()
@@ -45,10 +52,13 @@ class Monitor:
         self._last_turn = time.monotonic()
         for event in events:
             self.events[event.kind] += 1
+            if event.verdict:
+                self.verdicts[event.verdict] += 1
 
     def note_frame(
         self, image: Gray, stage_ms: dict[str, float], outlines: Callable[[], list[Label]]
     ) -> None:
+        self.view.note(image, time.monotonic())
         with self._changed:
             self.frames += 1
             self._stage_ms.update(stage_ms)
@@ -84,9 +94,15 @@ class Monitor:
         faults = [f"{each.subject}: {each.cause}" for each in self.troubles if each.cause]
         if time.monotonic() - self._last_turn > _SECONDS_BEFORE_STUCK:
             faults.append("the main loop is stuck")
+        if (blindness := self.view.describe()) and self._is_blind_too_long():
+            faults.append(blindness)
         if not self.frames and not faults:
             faults.append("waiting for the first frame")
         return faults
+
+    def _is_blind_too_long(self) -> bool:
+        limit = self.config.camera.blind_alarm_seconds
+        return limit is not None and self.view.seconds >= limit
 
     def faults(self) -> list[str]:
         """What fails the health check: those, and outputs that have been failing for too long."""
@@ -107,6 +123,9 @@ class Monitor:
                     f"{each.trouble.subject}: {count} events are set aside; see `edge log --refused`"
                 )
         warnings += self.journal.abandoned
+        warnings += filter(None, (notice() for notice in self.notices))
+        if (blindness := self.view.describe()) and not self._is_blind_too_long():
+            warnings.append(blindness)
         if self.journal.dropped_undelivered:
             warnings.append(f"{self.journal.dropped_undelivered} events were dropped before their delivery")
         return warnings
@@ -118,6 +137,7 @@ class Monitor:
             "warnings": self.warnings(),
             "source_fault": self.feed.trouble.cause,
             "frames": self.frames,
+            "triggers": self.triggers.count if self.triggers else 0,
             "frames_a_second": self.pace()[0],
             "outputs": {
                 each.name: {"fault": each.trouble.cause, "backlog": each.backlog} for each in self.deliveries

@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from itertools import count
+from typing import Any
 
 from edge.errors import EdgeError
 from edge.formats import FORMATS
@@ -12,10 +13,14 @@ from edge.frames import Gray
 from edge.geometry import Corners, as_corners
 from edge.reader import Reader
 from edge.results import Read
-from edge.service.config import Config
+from edge.service.clock import is_synchronised
+from edge.service.config import Accept, Config
 from edge.service.events import Event, new_event
+from edge.service.records.recorder import Recorder
+from edge.service.records.rules import Rules
 from edge.service.sources import Frame, Source
-from edge.service.triggers import Triggers, Window
+from edge.service.triggers import Triggers
+from edge.service.triggers.answers import CodesInView
 from edge.service.unread import UnreadFolder
 from edge.tracking.labels import Label, LabelEvent
 from edge.tracking.tracker import Tracker
@@ -34,7 +39,22 @@ class Pipeline:
         self._tracker = Tracker(self._reader, tracking.away_seconds)
         self._pictured: list[Label] = []
         self._picture_numbers = count(1)
-        self._frame_time = 0.0
+        self._frame_time, self._origin = 0.0, source.name
+        self._accept = config.accept
+        self._recorder = Recorder(config, self._event) if config.record.codes else None
+        self._codes_in_view = CodesInView()
+
+    def take_rules(self, accept: Accept, rules: Rules) -> None:
+        self._accept = accept
+        if self._recorder:
+            rules.take_over(self._recorder.rules)
+            self._recorder.rules = rules
+
+    def clock_warning(self) -> str | None:
+        codes = self._recorder.rules.record.codes if self._recorder else ()
+        if any(code.not_expired for code in codes) and not is_synchronised():
+            return f"the clock is not synchronised, and expiry is judged by its date, {date.today()}"
+        return None
 
     def process(self, frame: Frame | None) -> list[Event]:
         """The events that are due after this frame, or after a tick without one."""
@@ -42,15 +62,20 @@ class Pipeline:
         events = []
         if frame:
             captured = frame.time if self._source.is_live else now
-            self._frame_time = frame.time
-            happened = self._read(frame, age_ms=(now - captured) * 1000)
-            events = self._events(happened, frame.picture or self._source.name, captured)
-            if self._triggers:
-                self._triggers.note(self._showings(), captured)
+            self._frame_time = frame.time if frame.picture is None else captured
+            self._origin = frame.picture or self._source.name
+            image = self._within_region(frame.image)
+            if self._recorder:
+                self._recorder.note_frame(image.shape, self._frame_time, captured)
+            if frame.picture is None:
+                happened = self._follow(image, age_ms=(now - captured) * 1000)
+            else:
+                happened = self._read_picture(image, captured)
+            events = self._events(happened, captured, is_last=False)
         return self._answers(now) if self._triggers else events
 
     def finish(self) -> list[Event]:
-        events = self._events(self._tracker.finish(), self._source.name, time.monotonic())
+        events = self._events(self._tracker.finish(), time.monotonic(), is_last=True)
         return self._answers(math.inf) if self._triggers else events
 
     def in_view(self) -> list[Label]:
@@ -60,13 +85,10 @@ class Pipeline:
     def _labels(self) -> list[Label]:
         return self._pictured + self._tracker.in_view()
 
-    def _read(self, frame: Frame, age_ms: float) -> list[LabelEvent]:
-        image = self._within_region(frame.image)
-        if frame.picture is not None:
-            return self._read_picture(image, frame.time)
+    def _follow(self, image: Gray, age_ms: float) -> list[LabelEvent]:
         # The budget runs from the capture, but a frame that comes late still gets half of it.
         budget_ms = self._budget_ms and max(self._budget_ms - age_ms, self._budget_ms / 2)
-        happened = self._tracker.update(image, frame.time, budget_ms)
+        happened = self._tracker.update(image, self._frame_time, budget_ms)
         self.stage_ms = self._tracker.stage_ms
         return happened
 
@@ -93,37 +115,45 @@ class Pipeline:
         left, top, *_ = self._config.region or (0, 0)
         return as_corners([(x + left, y + top) for x, y in corners])
 
-    def _events(self, happened: list[LabelEvent], source: str, captured: float) -> list[Event]:
-        events = []
-        for each in happened:
-            if each.kind == "left" or (each.read and not self._config.accept(each.read)):
-                continue
-            seen = captured - (self._frame_time - each.seconds) * self._source.is_live
-            events.append(self._event(source, seen, each.corners, each.read))
-            if self._unread and each.picture is not None:
-                self._unread.add(each.picture, events[-1].time_us / 1e6)
+    def _events(self, happened: list[LabelEvent], captured: float, is_last: bool) -> list[Event]:
+        """Those that are due if there is no trigger. If there is one, its windows take note."""
+        events = [self._label_event(each, captured) for each in happened if each.kind != "left"]
+        if self._recorder:
+            self._recorder.note_labels(happened, self._labels(), self._accept.refusal)
+            if not self._triggers:
+                return events + self._recorder.passed(is_last)
+            self._recorder.note_windows(self._triggers.windows())
+        elif self._triggers:
+            seen = (each for each in self._labels() if each.last_seen == self._frame_time)
+            self._codes_in_view.note(self._triggers.windows(), seen, captured)
         return events
 
-    def _event(self, source: str, captured: float, corners: Corners | None, read: Read | None) -> Event:
-        when = time.time() - (time.monotonic() - captured)
-        return new_event(self._config.device, source, when, corners and self._in_frame(corners), read)
+    def _label_event(self, happened: LabelEvent, captured: float) -> Event:
+        seen = captured - (self._frame_time - happened.seconds) * self._source.is_live
+        details = {"label": happened.label, "reason": happened.reason, "in_record": self._recorder and True}
+        event = self._event(seen, happened.corners, happened.read, **details)
+        if self._unread and happened.picture is not None:
+            self._unread.add(happened.picture, event.time_us / 1e6)
+        return event
 
-    def _showings(self) -> Iterator[tuple[object, Read]]:
-        for label in self._labels():
-            if label.read and label.last_seen == self._frame_time:
-                yield label.number, replace(label.read, corners=label.corners)
+    def _event(self, captured: float, corners: Corners | None, read: Read | None, **details: Any) -> Event:
+        if refusal := read and self._accept.refusal(read):
+            details |= {"kind": "rejected", "reason": refusal}
+        when, place = time.time() - (time.monotonic() - captured), corners and self._in_frame(corners)
+        return new_event(self._config.device, self._origin, when, place, read, **details)
 
     def _answers(self, now: float) -> list[Event]:
+        """In the order of their triggers, since a plain receiver can tell them apart by nothing else."""
         assert self._triggers
-        return [event for window in self._triggers.take_closed(now) for event in self._answer(window)]
-
-    def _answer(self, window: Window) -> list[Event]:
-        events = [
-            self._event(self._source.name, captured, read.corners, read)
-            for read, captured in window.reads.values()
-            if self._config.accept(read)
-        ] or [self._event(self._source.name, window.opened, None, None)]
-        return [
-            event._replace(trigger=window.number, part=part, parts=len(events))
-            for part, event in enumerate(events, 1)
-        ]
+        events: list[Event] = []
+        for window in self._triggers.windows():
+            is_closed = now >= window.closes
+            if self._recorder:
+                answer = self._recorder.answer(window, is_closed)
+            else:
+                answer = self._codes_in_view.answer(window, self._event) if is_closed else []
+            if not answer:
+                break
+            self._triggers.note_answer(window)
+            events += answer
+        return events

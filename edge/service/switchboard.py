@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from edge.service.network import keep_alive, listen
 
 MOST_CLIENTS = 16
-_SECONDS_BETWEEN_SWEEPS = 0.25
+_SECONDS_BETWEEN_TURNS = 0.1
 
 
 @dataclass(eq=False)
@@ -31,11 +31,12 @@ class Connection:
 
 @dataclass(eq=False)
 class Port:
-    """Both callbacks run on the switchboard's thread. `on_data` gets empty bytes at a connection's end."""
+    """The callbacks run on the switchboard's thread. `on_data` gets empty bytes at a connection's end."""
 
     listener: socket.socket
     on_connect: Callable[[Connection], None] = lambda _: None
     on_data: Callable[[Connection, bytes], None] = lambda *_: None
+    on_turn: Callable[[], None] = lambda: None
     connections: list[Connection] = field(default_factory=list)
 
 
@@ -75,13 +76,15 @@ class Switchboard:
             talking = [(port, each) for port in ports for each in port.connections if not each.has_ended]
             for each in [port.listener for port in ports] + [connection.socket for _, connection in talking]:
                 poll.register(each, select.POLLIN)
-            ready = dict(poll.poll(_SECONDS_BETWEEN_SWEEPS * 1000))
+            ready = dict(poll.poll(_SECONDS_BETWEEN_TURNS * 1000))
             for port in ports:
                 _sweep(port)
                 _admit(port)
             for port, connection in talking:
                 if connection.socket.fileno() in ready:
                     _hear(port, connection)
+            for port in ports:
+                port.on_turn()
         self._close_sockets()
 
     def _close_sockets(self) -> None:

@@ -45,7 +45,7 @@ def test_a_pulse_of_any_length_is_one_trigger_even_if_its_contacts_bounce(tmp_pa
 
 
 def test_each_pulse_ends_once_and_not_while_the_pin_is_held(chip):
-    from edge.service.pin import TriggerPin
+    from edge.service.triggers.pin import TriggerPin
 
     seen = []
     with closing(TriggerPin(Trigger(gpio=17), lambda: seen.append("on"), lambda: seen.append("off"))):

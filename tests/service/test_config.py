@@ -26,7 +26,10 @@ def test_the_example_is_valid_with_every_line_in_use(tmp_path):
 def test_the_example_shows_every_key_of_every_section():
     sections = [entry.type for entry in fields(Config) if is_dataclass(entry.type)]
     assert [
-        key.name for section in sections for key in fields(section) if f"{key.name} = " not in EXAMPLE
+        key.name
+        for section in sections
+        for key in fields(section)
+        if not re.search(rf"{key.name}( = |]])", EXAMPLE)
     ] == []
 
 

@@ -13,7 +13,7 @@ from edge.service.delivery.ages import Ages
 from edge.service.events import Event
 from edge.service.log.journal import EventsGone, Journal
 from edge.service.log.requests import Resend
-from edge.service.outputs import ACKNOWLEDGEMENT_SECONDS, Output, Policy, Refused, Site
+from edge.service.outputs import ACKNOWLEDGEMENT_SECONDS, LATE_SECONDS, Missed, Output, Policy, Refused, Site
 from edge.service.retry import Trouble
 
 _logger = logging.getLogger(__name__)
@@ -201,10 +201,14 @@ class Courier(Delivery):
         route, first = self.route, events[0]
         if not route.policy.wants(first):
             return False
-        is_too_old = route.policy.max_age is not None and route.ages.seconds(first) > route.policy.max_age
+        is_present = route.ages.is_of_this_run(first) and not self._resend
+        question = route.site.question(first.trigger) if first.trigger and is_present else None
+        age = time.monotonic() - question.answered if question else route.ages.seconds(first)
+        is_too_old = age > (route.policy.max_age or math.inf) or (
+            self._output.is_momentary and not is_present
+        )
         if first.trigger is not None and self._output.is_plain:
-            question = route.site.question(first.trigger) if route.ages.is_of_this_run(first) else None
-            if not question or self._resend or time.monotonic() > question.late:
+            if not question or age > LATE_SECONDS:
                 is_too_old = True
             elif not self._output.is_waiting_for(question):
                 return False
@@ -216,7 +220,11 @@ class Courier(Delivery):
         if not self._loads:
             self._progress = self._output.acknowledged(), time.monotonic()
         load = self._load(events[-1].seq, events)
-        self._output.send(events)
+        try:
+            self._output.send(events)
+        except Missed as error:
+            _logger.error("output %r leaves out event %d: %s", self.name, load.through, error)
+            self.route.note_too_old(events)
         load.position = self._output.sent()
 
     def _pass_over(self, through: int) -> None:

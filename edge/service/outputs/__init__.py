@@ -1,36 +1,44 @@
 """Outputs: each is a module with a `Config` whose `create` returns an `Output`."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from edge.errors import EdgeError
-from edge.schema import between, build, nearest
+from edge.schema import between, build, nearest, tables_of
 from edge.service.events import Event
 from edge.service.switchboard import Connection, Port, Switchboard
 
-TYPES = ("mqtt", "webhook", "tcp")
+if TYPE_CHECKING:
+    from edge.service.config import Config
+
+TYPES = ("mqtt", "webhook", "tcp", "serial", "gpio")
 TIMEOUT_SECONDS = 10.0
 ACKNOWLEDGEMENT_SECONDS = 30.0
 """A link is dead when nothing at all was acknowledged for this long. A slow one may take any time."""
 LATE_SECONDS = 3.0
-"""An answer that has not left this long after its trigger's window is late."""
+"""An answer that has not left this long after it was due is late."""
 
 
 class Refused(OSError):
     """The receiver works, but will not take the content of the oldest event that it has not acknowledged."""
 
 
-@dataclass(frozen=True)
+class Missed(Exception):
+    """The moment for this event has passed."""
+
+
+@dataclass
 class Question:
     """A trigger, as outputs need to know it. Times are on the monotonic clock."""
 
     asked: float
-    late: float
     asker: Connection | None
+    answered: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,8 @@ class Site:
     switchboard: Switchboard = field(default_factory=Switchboard)
     question: Callable[[int], Question | None] = lambda _: None
     """A recent trigger of this run, by its number."""
+    is_healthy: Callable[[], bool] = lambda: False
+    """Whether codes are being read and stored."""
 
 
 class Output(ABC):
@@ -49,6 +59,8 @@ class Output(ABC):
 
     is_plain = False
     """Its receiver takes what comes next as the answer to a trigger, so answers go whole, and never late."""
+    is_momentary = False
+    """It acts, so it gets nothing from an earlier run, and nothing a second time."""
 
     @abstractmethod
     def connect(self) -> None:
@@ -123,26 +135,32 @@ class Policy:
 
     name: str
     no_reads: bool = False
+    rejected: bool = False
     max_age: float | None = between(0.01, 1e9, None)
     alarm_seconds: float = between(0, 1e9, 300)
 
     def wants(self, event: Event) -> bool:
-        return event.kind == "read" or event.trigger is not None or self.no_reads
+        if event.kind == "rejected":
+            return self.rejected
+        if event.details.get("in_record"):
+            return False
+        return event.kind != "no-read" or event.trigger is not None or self.no_reads
 
 
 @dataclass(frozen=True, kw_only=True)
 class OutputConfig(Policy, ABC):
     type: str
 
+    def check_against(self, config: "Config") -> None:
+        """Raises EdgeError if it does not fit the rest of the configuration."""
+
     @abstractmethod
     def create(self, site: Site) -> Output | Server: ...
 
 
 def build_outputs(tables: Any, folder: Path) -> tuple[OutputConfig, ...]:
-    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise EdgeError("each output must start with [[outputs]], in double brackets")
     configs: dict[str, OutputConfig] = {}
-    for number, table in enumerate(tables, 1):
+    for number, table in enumerate(tables_of(tables, "outputs"), 1):
         kind, prefix = str(table.get("type", "")), f"outputs[{number}]."
         if kind not in TYPES:
             choices = f"one of {', '.join(TYPES)} (the nearest is {nearest(kind, TYPES)!r})"

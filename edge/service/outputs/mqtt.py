@@ -15,6 +15,7 @@ from edge.errors import EdgeError
 from edge.schema import between, secret
 from edge.service.events import Event
 from edge.service.outputs import ACKNOWLEDGEMENT_SECONDS, TIMEOUT_SECONDS, Output, Refused, Site
+from edge.service.outputs.discovery import discovery_messages
 from edge.service.outputs.tls import TlsConfig
 
 _MOST_IN_FLIGHT = 20
@@ -32,12 +33,15 @@ class Config(TlsConfig):
     password: str | None = secret()
     tls: bool = False
     protocol: Literal["5", "3.1.1"] = "5"
+    discovery: bool = False
+    discovery_prefix: str = "homeassistant"
 
     def __post_init__(self) -> None:
         if not self.host or set(self.host) & set("/@ "):
             raise EdgeError("host must be a name or an address alone, not a URL")
-        if not self.topic or set(self.topic) & set("+#\0"):
-            raise EdgeError("topic must not be empty or hold + or #")
+        for key, topic in (("topic", self.topic), ("discovery_prefix", self.discovery_prefix)):
+            if not topic or set(topic) & set("+#\0"):
+                raise EdgeError(f"{key} must not be empty or hold + or #")
         if self.password is not None and self.username is None:
             raise EdgeError("username is needed with a password")
 
@@ -47,7 +51,8 @@ class Config(TlsConfig):
 
 class Mqtt(Output):
     def __init__(self, config: Config, site: Site) -> None:
-        self._config = config
+        self._config, self._site = config, site
+        self._health: str | None = None
         self._topic = config.topic.replace("{device}", site.device)
         self._client_id = (
             f"edge-{site.log_id}-{config.name}"  # Host names repeat in a fleet; logs' ids do not.
@@ -61,6 +66,20 @@ class Mqtt(Output):
             self._open().publish(f"{self._topic}/availability", "online", retain=True)
         assert self._session
         self._session.raise_failure()
+        if self._config.discovery:
+            self._announce(self._session)
+
+    def _announce(self, session: "_Session") -> None:
+        """Again whenever Home Assistant starts, since a broker may not retain."""
+        prefix = self._config.discovery_prefix
+        if session.has_news(f"{prefix}/status"):
+            for topic, payload in discovery_messages(prefix, self._site.device, self._topic):
+                session.publish(topic, payload, retain=True)
+            session.publish(f"{self._topic}/availability", "online", retain=True)
+            self._health = None
+        if (health := "ok" if self._site.is_healthy() else "problem") != self._health:
+            session.publish(f"{self._topic}/health", health, retain=True)
+            self._health = health
 
     def probe(self) -> None:
         """With the will, which a broker may refuse, and which a clean disconnection withdraws."""
@@ -108,6 +127,7 @@ class _Session:
         self._config, self._retains = config, retains
         self._most_in_flight, self._most_bytes = _MOST_IN_FLIGHT, math.inf
         self._is_accepted = False
+        self._news: bool | None = None
         self._failure: OSError | None = None
         self._changed = threading.Condition()
         self._client = client = Client(
@@ -117,7 +137,7 @@ class _Session:
             reconnect_on_failure=False,
         )
         client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
-        client.on_publish = self._on_publish
+        client.on_publish, client.on_message = self._on_publish, self._on_message
         client.username_pw_set(config.username, config.password)
 
     def open(self, tls: ssl.SSLContext | None, will_topic: str) -> None:
@@ -140,6 +160,13 @@ class _Session:
         self._wait_until_in_flight(self._most_in_flight - 1)
         self.sent += 1
         self._client.publish(topic, data, qos=1, retain=retain and self._retains)
+
+    def has_news(self, topic: str) -> bool:
+        """True at first, and then once after each message on the topic."""
+        if self._news is None:
+            self._client.subscribe(topic)
+        had_news, self._news = self._news is not False, False
+        return had_news
 
     def say_last(self, topic: str, payload: str) -> None:
         with suppress(OSError):
@@ -181,6 +208,9 @@ class _Session:
             self._retains &= bool(getattr(properties, "RetainAvailable", True))
             self._is_accepted = True
             self._changed.notify_all()
+
+    def _on_message(self, *_: Any) -> None:
+        self._news = True
 
     def _on_disconnect(self, *_: Any) -> None:
         if not self._is_accepted and not self._failure:

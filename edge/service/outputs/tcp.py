@@ -10,7 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from edge.errors import EdgeError
 from edge.schema import between
+from edge.service.config import Config as DaemonConfig
 from edge.service.events import Event
 from edge.service.network import LOOPBACK, keep_alive
 from edge.service.outputs import (
@@ -28,6 +30,7 @@ from edge.service.switchboard import Connection
 
 _PORT_CHECK_SECONDS = 3.0  # A peer that stays for longer is no check of the port.
 _RESET_SECONDS = 0.05  # A peer that shuts down and then closes resets this soon, if it left bytes unread.
+_ANY_ADDRESS = {"0.0.0.0", ""}
 _ESTABLISHED, _CLOSE_WAIT = 1, 8  # Linux's TCP states.
 
 
@@ -36,6 +39,16 @@ class Config(FramedConfig):
     port: int = between(1, 65_535)
     host: str = LOOPBACK
     mode: Literal["client", "server"] = "client"
+
+    def check_against(self, config: DaemonConfig) -> None:
+        super().check_against(config)
+        if (
+            self.mode == "server"
+            and self.port == config.trigger.port
+            and self.host != config.trigger.host
+            and _ANY_ADDRESS & {self.host, config.trigger.host}
+        ):
+            raise EdgeError("host must equal trigger.host, since they share a port")
 
     def create(self, site: Site) -> Output | Server:
         return TcpServer(self, site) if self.mode == "server" else TcpCaller(self)

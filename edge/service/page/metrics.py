@@ -31,6 +31,12 @@ class _Daemon(Collector):
         yield counter("edge_log_failures", "Writes to the log that failed.", monitor.journal.trouble.count)
         yield counter("edge_events_lost", "Events dropped undelivered.", monitor.journal.dropped_undelivered)
         yield _labelled(counter("edge_events", "Events.", labels=["kind"]), monitor.events)
+        yield _labelled(counter("edge_records", "Records.", labels=["verdict"]), monitor.verdicts)
+        yield gauge("edge_view_dark", "1 while the view is dark.", monitor.view.blindness == "dark")
+        yield gauge("edge_view_covered", "1 while it shows no detail.", monitor.view.blindness == "covered")
+        if triggers := monitor.triggers:
+            yield counter("edge_triggers", "Triggers.", triggers.count)
+            yield counter("edge_triggers_not_understood", "Other messages.", triggers.not_understood)
         yield _labelled(
             counter("edge_stage_seconds", "Time spent.", labels=["stage"]),
             {stage: milliseconds / 1000 for stage, milliseconds in monitor.total_stage_ms().items()},

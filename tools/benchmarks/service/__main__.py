@@ -20,6 +20,7 @@ from tools.benchmarks.service.belt import (
     measure_still,
     write_video,
 )
+from tools.benchmarks.service.cartons import measure_answers, measure_cartons
 from tools.benchmarks.service.commands import measure_log, measure_start
 from tools.benchmarks.service.kills import measure_kills
 
@@ -91,6 +92,25 @@ def memory(scratch: Path, frames: int) -> object:
 def kills(scratch: Path, times: int, seed: int) -> object:
     """kill -9 at random moments, among full disks, clock jumps and receiver outages."""
     return measure_kills(times, scratch, seed)
+
+
+@main.command()
+@_labels
+@_seed
+@click.option("--trigger/--no-trigger", default=True)
+@click.pass_obj
+def cartons(scratch: Path, labels: int, seed: int, trigger: bool) -> object:
+    """Verdicts and the reject pin, on a line of good and bad cartons."""
+    return measure_cartons(labels, seed, trigger, scratch)
+
+
+@main.command()
+@_labels
+@_seed
+@click.pass_obj
+def answers(scratch: Path, labels: int, seed: int) -> object:
+    """From the read that completes a record to the PLC: 0.3 s a label. Wants an idle machine."""
+    return measure_answers(labels, seed, scratch)
 
 
 @main.command()

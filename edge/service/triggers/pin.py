@@ -8,13 +8,10 @@ from typing import Any
 
 from edge.errors import EdgeError
 from edge.service.config import Trigger
+from edge.service.gpio import PinBusy, claiming
 from edge.service.retry import Trouble
 
 _BOUNCE_SECONDS = 0.005  # A relay's or a button's contacts chatter with shorter gaps than this.
-
-
-class _Unavailable(EdgeError):
-    """The pin exists, and waiting may bring it."""
 
 
 class TriggerPin:
@@ -33,7 +30,7 @@ class TriggerPin:
         self._closing = threading.Event()
         self._lock = threading.Lock()
         self._device: Any = None
-        pause = self._try_to_watch(_Unavailable)
+        pause = self._try_to_watch(PinBusy)
         threading.Thread(target=self._run, args=(pause,), name="pin", daemon=True).start()
 
     def close(self) -> None:
@@ -99,19 +96,9 @@ def pin_is_active(config: Trigger) -> bool:
 
 
 def _claim(config: Trigger, on_edge: Callable[[float, int], None] | None) -> Any:
-    try:
-        from gpiozero import GPIOZeroError, InputDevice
-    except ImportError:
-        raise EdgeError("trigger.gpio needs gpiozero: `sudo apt install python3-gpiozero`") from None
-    try:
+    with claiming(f"trigger.gpio {config.gpio}") as gpiozero:
         # The pin is pulled to its idle level, so the wanted edge is the one that makes it active.
-        device = InputDevice(config.gpio, pull_up=config.edge == "falling")
+        device = gpiozero.InputDevice(config.gpio, pull_up=config.edge == "falling")
         device.pin.edges = "both"
         device.pin.when_changed = on_edge
-    except GPIOZeroError as error:
-        raise EdgeError(f"trigger.gpio {config.gpio} cannot be used: {error}") from None
-    except Exception as error:  # lgpio's errors derive from Exception itself.
-        raise _Unavailable(
-            f"trigger.gpio {config.gpio} cannot be used: {error}; `gpioinfo` shows who holds each pin"
-        ) from None
     return device

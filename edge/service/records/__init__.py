@@ -1,0 +1,1 @@
+"""Records: one event for each object, with its named codes and a verdict."""
