@@ -139,8 +139,14 @@ def test_region_lengths_and_patterns(tmp_path):
     )
     settings = "region = [300, 0, 400, 450]\n[accept]\nlengths = [5]\npatterns = ['A\\d+']"
     with running(tmp_path, "budget_ms = 9000\n" + settings, view.source):
-        wait_until(lambda: logged(tmp_path / "events.db"))
-    (event,) = logged(tmp_path / "events.db", no_reads=True)
+        wait_until(lambda: len(logged(tmp_path / "events.db", no_reads=True)) >= 3)
+    event, *refused = sorted(
+        logged(tmp_path / "events.db", no_reads=True), key=lambda each: (each.kind, each.text)
+    )
+    assert [(each.kind, each.text, each.details["reason"]) for each in refused] == [
+        ("rejected", "A12", "accept.lengths"),
+        ("rejected", "B1234", "accept.patterns"),
+    ]
     assert event.text == "A1234" and min(x for x, _ in event.as_dict()["corners"]) == pytest.approx(
         374, abs=8
     )
