@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from edge.errors import EdgeError
 
 if TYPE_CHECKING:
+    from edge import pictures as pictures
     from edge.locate import localizers
     from edge.reader import Reader
     from edge.results import Read, Region, Scan
@@ -27,10 +28,12 @@ _MODULES = {
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the commands can set the process up before NumPy loads."""
+    if name == "pictures":
+        return import_module("edge.pictures")
     if name not in _MODULES:
         raise AttributeError(f"module 'edge' has no attribute {name!r}")
     return getattr(import_module(f"edge.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*globals(), *_MODULES]
+    return [*globals(), *_MODULES, "pictures"]

@@ -2,23 +2,35 @@
 
 import math
 import time
-from collections.abc import Sequence
-from typing import Any
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, BinaryIO
 
+import numpy as np
 from numpy.typing import NDArray
 
 from edge.decode import create_decoder
+from edge.errors import EdgeError
 from edge.frames import Gray, to_gray
 from edge.ladder.climb import Attempt, Shared
 from edge.ladder.lone_code import lone_code_attempts
 from edge.ladder.schedule import Schedule
-from edge.locate import create_localizer
+from edge.locate import MAX_REGIONS, create_localizer
 from edge.results import Located, Read, Region, RegionTrace, Scan
 from edge.settings import Settings
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from edge.pictures import PathLike
+
+    Picture = NDArray[Any] | Image | PathLike | bytes | BinaryIO
+
+LIMIT_REACHED = f"the limit of {MAX_REGIONS:,} codes a picture was reached, so some may be missing; cut it up"
+
 
 class Reader:
-    """Reads the codes in gray, BGR or BGRA arrays. Several threads may share one.
+    """Reads the codes in gray, BGR or BGRA arrays, PIL images and files. Several threads may share one.
 
     The keywords are the fields of `edge.settings.Settings`.
     """
@@ -28,25 +40,31 @@ class Reader:
         self._localizer = create_localizer(self.settings)
         self._decoder = create_decoder(self.settings)
 
-    def locate(self, image: NDArray[Any]) -> list[Region]:
+    def locate(self, image: "Picture") -> list[Region]:
         """The places that may hold a code, best first."""
         return self.locate_with_doubts(image).regions
 
-    def locate_with_doubts(self, image: NDArray[Any]) -> Located:
+    def locate_with_doubts(self, image: "Picture") -> Located:
         """Also the weak candidates, which `read` tries briefly."""
-        return self._localizer(to_gray(image))
+        return self._localizer(_only_page(image))
 
-    def read(self, image: NDArray[Any]) -> list[Read]:
-        """One read for each code."""
-        return self.scan(image).reads
+    def read(self, image: "Picture") -> list[Read]:
+        """One read for each code. Of a file with several pages, those of every page in turn."""
+        reads = []
+        for page in _pages(image):
+            scan = self.scan(page)
+            reads += scan.reads
+            if scan.reached_limit:
+                warnings.warn(LIMIT_REACHED, stacklevel=2)
+        return reads
 
-    def scan(self, image: NDArray[Any], budget_ms: float | None = None, keep_pictures: bool = False) -> Scan:
+    def scan(self, image: "Picture", budget_ms: float | None = None, keep_pictures: bool = False) -> Scan:
         """The reads, with the regions, the trace and the time of each stage.
 
         `budget_ms` replaces the Reader's own. `keep_pictures` puts what each rung looked at into the trace.
         """
         began = time.perf_counter()
-        frame = to_gray(image)
+        frame = _only_page(image)
         converted = time.perf_counter()
         regions, weak = self._localizer(frame)
         located = time.perf_counter()
@@ -65,11 +83,11 @@ class Reader:
             each for each in trace[len(regions) :] if each.reads or (each.rungs and not (reads or regions))
         ]
         stage_ms = {stage: 1000 * each for stage, each in seconds.items()}
-        return Scan(reads, regions, stage_ms, trace[: len(regions)] + others)
+        return Scan(reads, regions, stage_ms, trace[: len(regions)] + others, len(regions) >= MAX_REGIONS)
 
     def read_regions(
         self,
-        image: NDArray[Any],
+        image: "Picture",
         regions: Sequence[Region],
         budget_ms: float | None = None,
         doubts: Sequence[Region] = (),
@@ -80,13 +98,13 @@ class Reader:
 
     def attempt(
         self,
-        image: NDArray[Any],
+        image: "Picture",
         attempts: Sequence[Attempt],
         budget_ms: float | None = None,
         weak: Sequence[Region] = (),
     ) -> list[RegionTrace]:
         """What came of each attempt, at the depth that it names, and then of each weak candidate."""
-        return self._schedule(to_gray(image), time.perf_counter(), budget_ms).read(attempts, weak)
+        return self._schedule(_only_page(image), time.perf_counter(), budget_ms).read(attempts, weak)
 
     def _schedule(
         self, frame: Gray, began: float, budget_ms: float | None, keep_pictures: bool = False
@@ -94,3 +112,19 @@ class Reader:
         budget_ms = self.settings.budget_ms if budget_ms is None else budget_ms
         deadline = math.inf if budget_ms is None else began + budget_ms / 1000
         return Schedule(Shared(frame, self._decoder, self.settings.restore, keep_pictures), deadline)
+
+
+def _pages(image: "Picture") -> Iterator[Gray]:
+    if isinstance(image, np.ndarray):
+        return iter([image])
+    from edge.pictures import pages_of  # Here, so that a camera's frames need no Pillow.
+
+    return pages_of(image)
+
+
+def _only_page(image: "Picture") -> Gray:
+    pages = _pages(image)
+    first = next(pages)
+    if next(pages, None) is not None:
+        raise EdgeError("this file has several pages; use `read`, or take each from edge.pictures.load_pages")
+    return to_gray(first)

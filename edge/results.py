@@ -156,3 +156,5 @@ class Scan:
     stage_ms: dict[str, float]
     trace: list[RegionTrace] = field(default_factory=list)
     """One for each region, in order. Weak candidates follow if they were read, or if nothing was."""
+    reached_limit: bool = False
+    """The frame may hold more codes than a localizer gives regions."""

@@ -1,6 +1,5 @@
 """The pictures that `edge scan` was given."""
 
-import io
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +10,6 @@ from edge.frames import Gray
 from edge.pictures import list_pictures, load_pages
 
 STANDARD_INPUT = "-"
-_MOST_INPUT_BYTES = 1 << 30
 
 
 class Page(NamedTuple):
@@ -26,14 +24,14 @@ def load_inputs(paths: Sequence[str]) -> Iterator[Page | EdgeError]:
     """Each page, and in their places the errors."""
     sources: list[str] = []
     for path in paths:
-        pictures = list_pictures([path])
+        pictures = list_pictures([path], pdfs=True)
         if not pictures:
             yield EdgeError(f"{path}: no pictures in this folder")
         sources += [path] if pictures == [Path(path)] else map(str, pictures)
     for index, source in enumerate(sources):
         try:
             pages = (
-                load_pages(_read_input(), "standard input")
+                load_pages(sys.stdin.buffer, "standard input")
                 if source == STANDARD_INPUT
                 else load_pages(source)
             )
@@ -41,12 +39,3 @@ def load_inputs(paths: Sequence[str]) -> Iterator[Page | EdgeError]:
                 yield Page(source, number, picture, index, len(sources))
         except EdgeError as error:
             yield error
-
-
-def _read_input() -> io.BytesIO:
-    data = io.BytesIO()
-    while chunk := sys.stdin.buffer.read(1 << 20):
-        data.write(chunk)
-        if data.tell() > _MOST_INPUT_BYTES:
-            raise EdgeError(f"standard input: past the limit of {_MOST_INPUT_BYTES >> 20} MiB")
-    return data

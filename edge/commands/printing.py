@@ -16,6 +16,9 @@ class Printer:
     def write(self, text: str) -> None:
         self._stream.write(text.encode(errors="backslashreplace"))
 
+    def write_bytes(self, data: bytes) -> None:
+        self._stream.write(data)
+
     def line(self, text: str) -> None:
         self.write(self.safe(text) + "\n")
 

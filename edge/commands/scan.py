@@ -17,6 +17,7 @@ from edge.commands.explain import explanation, trace_as_dicts
 from edge.commands.inputs import STANDARD_INPUT, Page, load_inputs
 from edge.commands.options import given, reader_options
 from edge.commands.printing import Printer
+from edge.commands.zbarimg import ScannerSettings, Xml
 from edge.errors import EdgeError
 from edge.results import Read, Scan
 from edge.text import printable
@@ -35,6 +36,19 @@ _SECONDS_BEFORE_PROGRESS = 1.0
     is_flag=True,
     help="Say what was tried on each region, and why it stayed unread; --draw adds pictures.",
 )
+@click.option("--xml/--noxml", help="Print zbarimg's XML.")
+@click.option("-1", "--oneshot", is_flag=True, help="Print only the first code of each picture.")
+@click.option(
+    "-S",
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="SETTING",
+    help="As zbarimg's: -Sdisable -Sqrcode.enable.",
+)
+@click.option(
+    "-D", "--nodisplay", "--nodbus", is_flag=True, expose_value=False, help="Accepted, as by zbarimg."
+)
 @reader_options
 def command(
     paths: Sequence[str],
@@ -43,6 +57,9 @@ def command(
     quiet: bool,
     draw: Path | None,
     explain: bool,
+    xml: bool,
+    oneshot: bool,
+    settings: Sequence[str],
     **options: Any,
 ) -> int:
     """Read the codes in pictures and folders; - is standard input.
@@ -51,12 +68,16 @@ def command(
     """
     if not paths and sys.stdin.isatty():
         raise click.UsageError("Name a picture or a folder.")
+    if xml and (as_json or explain):
+        raise click.UsageError("--xml goes with neither --json nor --explain.")
+    scanner = ScannerSettings(settings, options.pop("formats"))
     started = time.monotonic()
     inputs = run_ahead(load_inputs(paths or [STANDARD_INPUT]))
     with importing():
-        from edge.reader import Reader  # Only now, so that the first picture is decoded meanwhile.
+        # Only now, so that the first picture is decoded meanwhile.
+        from edge.reader import LIMIT_REACHED, Reader
 
-    reader = Reader(**given(options))
+    reader = Reader(formats=scanner.formats, **given(options))
     cv2.setNumThreads(reader.settings.threads)
     if draw:
         from edge.draw.outlines import OutlineFolder
@@ -64,6 +85,10 @@ def command(
         drawings = OutlineFolder(draw)
     printer, counts = Printer(), Counter[str]()
     progress = _Progress(wanted=not quiet)
+    # As in zbarimg, one code's raw content can go into a file just as it is.
+    line_end = "" if oneshot and raw and not as_json and not printer.on_terminal else "\n"
+    document = Xml() if xml and not raw else None
+    printer.write(document.start() if document else "")
     for page in inputs:
         try:
             if isinstance(page, EdgeError):
@@ -71,19 +96,27 @@ def command(
             progress.show(page.files_before, page.files)
             scan = reader.scan(page.picture, keep_pictures=bool(explain and draw))
             progress.hide()
-            counts.update(pictures=1, codes=len(scan.reads), empty=not scan.reads)
-            for read in scan.reads:
-                printer.line(_line(read, page, raw, as_json))
+            reads = list(filter(scanner.allows, scan.reads))[: 1 if oneshot else None]
+            counts.update(pictures=1, codes=len(reads), empty=not reads)
+            if document:
+                printer.write(document.page(page.source, page.number, reads, scanner.binary))
+            else:
+                for read in reads:
+                    _print(read, page, raw, as_json, scanner.binary, printer)
+                    printer.write(line_end)
             if explain:
                 _explain(scan, page, as_json, printer)
             printer.flush()
             if draw:
                 name = "stdin" if page.source == STANDARD_INPUT else Path(page.source).stem
                 drawings.add(name, page.picture, scan)
+            if scan.reached_limit and not oneshot:
+                raise EdgeError(f"{page.source}: {LIMIT_REACHED}")
         except EdgeError as error:
             progress.hide()
             complain(error)
             counts["errors"] += 1
+    printer.write(document.end() if document else "")
     if not quiet:
         click.echo(
             f"scanned {counts['codes']} barcode symbols from {counts['pictures']} images"
@@ -94,10 +127,15 @@ def command(
     return 1 if counts["errors"] else 4 if counts["empty"] else 0
 
 
-def _line(read: Read, page: Page, raw: bool, as_json: bool) -> str:
+def _print(read: Read, page: Page, raw: bool, as_json: bool, binary: bool, printer: Printer) -> None:
     if as_json:
-        return json.dumps({"source": page.source, "page": page.number, **read.as_dict()})
-    return read.text if raw else f"{read.format}:{read.text}"
+        printer.write(json.dumps({"source": page.source, "page": page.number, **read.as_dict()}))
+        return
+    printer.write("" if raw else f"{read.format}:")
+    if binary and not printer.on_terminal:
+        printer.write_bytes(read.bytes)
+    else:
+        printer.write(printer.safe(read.text))
 
 
 def _explain(scan: Scan, page: Page, as_json: bool, printer: Printer) -> None:

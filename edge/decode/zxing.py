@@ -100,7 +100,8 @@ class ZxingDecoder:
         box = barcode.position
         a, b, c, d = box.top_left, box.top_right, box.bottom_right, box.bottom_left
         corners = (a.x, a.y), (b.x, b.y), (c.x, c.y), (d.x, d.y)
-        identifier = barcode.symbology_identifier
+        # ]E0 promises 13 digits, and the standard has no identifier for UPC as it is printed.
+        identifier = "" if name.startswith("UPC") else barcode.symbology_identifier
         if not extra:
             return Decoded(text, content, name, identifier, corners)
         version = "rune" if identifier == "]zC" else str(extra.get("Version", ""))

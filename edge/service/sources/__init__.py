@@ -86,4 +86,4 @@ def _kind_of(name: str) -> str:
         raise EdgeError(
             f"there is no source {name!r}: name a video, a folder, a URL, camera, /dev/video0 or demo"
         )
-    return "folder" if Path(name).is_dir() or is_picture(Path(name)) else "video"
+    return "folder" if Path(name).is_dir() or is_picture(Path(name), pdfs=True) else "video"

@@ -12,7 +12,7 @@ from edge.service.sources import Frame
 
 @contextmanager
 def frames(config: Config) -> Iterator[Iterator[Frame | EdgeError]]:
-    paths = list_pictures([config.source])
+    paths = list_pictures([config.source], pdfs=True)
     if not paths:
         raise EdgeError(f"{config.source}: no pictures in this folder")
     yield _load(paths)
