@@ -13,6 +13,7 @@ from edge.decode import create_decoder
 from edge.errors import EdgeError
 from edge.frames import Gray, to_gray
 from edge.ladder.climb import Attempt, Shared
+from edge.ladder.diagnosis import trace_of_darkness
 from edge.ladder.lone_code import lone_code_attempts
 from edge.ladder.schedule import Schedule
 from edge.locate import MAX_REGIONS, create_localizer
@@ -83,7 +84,8 @@ class Reader:
             each for each in trace[len(regions) :] if each.reads or (each.rungs and not (reads or regions))
         ]
         stage_ms = {stage: 1000 * each for stage, each in seconds.items()}
-        return Scan(reads, regions, stage_ms, trace[: len(regions)] + others, len(regions) >= MAX_REGIONS)
+        trace = trace[: len(regions)] + others or trace_of_darkness(frame)
+        return Scan(reads, regions, stage_ms, trace, len(regions) >= MAX_REGIONS)
 
     def read_regions(
         self,

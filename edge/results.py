@@ -92,7 +92,7 @@ class Diagnosis(NamedTuple):
 
     reason: Reason
     pixels_per_module: float | None = None
-    """An estimate, where the pixels allow one."""
+    """An estimate, for a code that is too small."""
     format: str | None = None
     """The format that was not wanted."""
 
@@ -155,6 +155,9 @@ class Scan:
     regions: list[Region]
     stage_ms: dict[str, float]
     trace: list[RegionTrace] = field(default_factory=list)
-    """One for each region, in order. Weak candidates follow if they were read, or if nothing was."""
+    """One for each region, in order. Weak candidates follow if they were read, or if there is no region.
+
+    A frame that is too dark for any candidate has one entry that says so.
+    """
     reached_limit: bool = False
     """The frame may hold more codes than a localizer gives regions."""

@@ -79,6 +79,13 @@ def test_the_page_is_self_contained_and_keeps_values_as_text(small_set, tmp_path
     assert page.count("src=") == 8
 
 
+def test_ablation_tells_what_a_rung_earns(small_set):
+    found = rows("ablate", small_set, "--cases", ROOT / "tests/cases", "--scenes", 1)
+    assert {row["set"] for row in found} == {"photos", "cases", "scenes"}
+    lost = {row["without"]: row["reads_lost"] for row in found if row["set"] == "cases"}
+    assert lost["matrix mosaic"] == 0 < max(lost.values())
+
+
 def test_low_resolution_runs_each_restorer(small_set):
     found = rows("low-resolution", small_set, "--kind", "matrix", "--step", 0.5, "--step", 3)
     assert {row["reader"] for row in found} == {

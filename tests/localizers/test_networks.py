@@ -1,5 +1,7 @@
+import json
 import os
 import shutil
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -136,3 +138,12 @@ def test_the_doctor_notices_a_damaged_description(tmp_path, monkeypatch):
     monkeypatch.setattr("edge.tflite.MODELS", tmp_path)
     with pytest.raises(edge.EdgeError, match="damaged"):
         doctor._models()
+
+
+def test_the_cutoffs_in_a_description_decide_what_is_a_region(tmp_path):
+    picture = draw_label(make_symbol("QR-Code", "cut-offs"), 4)[0]
+    path = shutil.copy(shipped("tiny"), tmp_path / "strict.tflite")
+    with zipfile.ZipFile(path, "a") as archive, pytest.warns(UserWarning, match="Duplicate name"):
+        archive.writestr("edge.json", json.dumps({"task": "tiny", "cutoffs": {"region": 1.0}}))
+    regions, weak = edge.Reader(localizer=path).locate_with_doubts(picture)
+    assert (len(edge.Reader().locate(picture)), len(regions), len(weak)) == (1, 0, 1)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,12 +12,14 @@ from edge.draw.contents import DRAWN_FORMATS
 from edge.errors import EdgeError
 from edge.formats import Kind, parse_formats
 from edge.settings import Restore
+from tools.evaluation.ablation import Sample, cases, generated_scene, measure_ablation, photo
 from tools.evaluation.data.convert import convert
 from tools.evaluation.data.datasets import DataSet, load_set
 from tools.evaluation.data.detections import read_detections
 from tools.evaluation.generated.conditions import GS1_128
 from tools.evaluation.generated.envelope import SWEEPS, Case, measure_envelope
 from tools.evaluation.generated.misreads import FRAMES, measure_misreads
+from tools.evaluation.generated.reasons import measure_reasons
 from tools.evaluation.localization import Protocol, measure_regions, positioned
 from tools.evaluation.lowres import STEPS, measure_low_resolution
 from tools.evaluation.options import (
@@ -185,6 +188,33 @@ def wrong_reads(run: Run, codes: int, look_alikes: int, seed: int, readers: Sequ
     contenders = run.contenders(readers)
     for frames, count in zip(FRAMES, (codes, look_alikes), strict=True):
         run.report.add("wrong-reads", measure_misreads(frames, count, seed, contenders, run.workers))
+
+
+@main.command()
+@click.option("--trials", type=click.IntRange(1), default=80, help="Codes for each condition.")
+@seed_option
+@measuring
+def reasons(run: Run, trials: int, seed: int) -> None:
+    """How often the trace names the condition that made a generated code fail."""
+    run.report.add("reasons", measure_reasons(trials, seed, run.contenders()[0], run.workers))
+
+
+@main.command()
+@click.argument("sets", metavar="[SET[@N]]...", nargs=-1)
+@click.option("--cases", "case_folder", type=_FOLDER, help="Pictures with an expected.json, as tests/cases.")
+@click.option("--scenes", type=click.IntRange(0), default=200, help="Generated scenes.")
+@seed_option
+@measuring
+def ablate(run: Run, sets: Sequence[str], case_folder: Path | None, scenes: int, seed: int) -> None:
+    """The reads lost and the time saved without each rung and special case."""
+    groups: dict[str, Sequence[Sample]] = {
+        "photos": [partial(photo, picture) for data in run.load(sets) for picture in data.pictures],
+        "cases": cases(case_folder) if case_folder else [],
+        "scenes": [partial(generated_scene, seed * scenes + number) for number in range(scenes)],
+    }
+    for group, samples in groups.items():
+        if samples:
+            run.report.add("ablate", measure_ablation(group, samples, run.contenders()[0], run.workers))
 
 
 @main.command()

@@ -46,6 +46,16 @@ PARTS = {
         "Generated codes in a 640×480 frame, with one condition worsened at a time.",
         tables.envelope_tables,
     ),
+    "reasons": Part(
+        "Reasons",
+        "Generated codes with one condition worsened until they fail, and the reason given.",
+        tables.reason_tables,
+    ),
+    "ablate": Part(
+        "Ablation",
+        "Each picture is read again without one rung or special case at a time.",
+        tables.ablation_tables,
+    ),
     "wrong-reads": Part(
         "Wrong reads",
         "Generated codes degraded to and past being readable, and patterns that only look like codes.",

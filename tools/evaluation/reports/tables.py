@@ -210,6 +210,30 @@ def envelope_tables(rows: Sequence[Row]) -> dict[str, Table]:
     return {"limits": Table("The worst value at which 90% are read", header, lines, 2)}
 
 
+def reason_tables(rows: Sequence[Row]) -> dict[str, Table]:
+    lines = [
+        [
+            row["condition"],
+            ", ".join(f"{name} {count}" for name, count in row["others"].items()),
+            row["codes"],
+            row["right"],
+        ]
+        for row in rows
+    ]
+    return {"reasons": Table("Reasons given", ["Condition", "Named instead", "Codes", "Named"], lines, 2)}
+
+
+def ablation_tables(rows: Sequence[Row]) -> dict[str, Table]:
+    lines = []
+    for part in distinct(rows, "without"):
+        own = [row for row in rows if row["without"] == part]
+        saved = sum(row["cpu_ms_saved"] for row in own) / sum(row["cpu_ms"] for row in own)
+        lines.append([part, *(row["reads_lost"] for row in own), f"{saved:.1%}"])
+    totals = {row["set"]: row["right"] for row in rows}
+    header = ["Without", *(f"Lost of {right:,} in {name}" for name, right in totals.items()), "Time saved"]
+    return {"ablation": Table("What each part earns", header, lines)}
+
+
 def wrong_read_tables(rows: Sequence[Row]) -> dict[str, Table]:
     lines = [
         [row["frames"], row["reader"], *(f"{row[key]:,}" for key in ("count", "right", "wrong"))]

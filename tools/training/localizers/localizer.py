@@ -43,13 +43,13 @@ class LocalizerRecipe(Recipe):
         return None
 
     def quality(self, run: Run) -> float:
-        return f1_score(self.localizer(run), _test_scenes())
+        return f1_score(self.localizer(run), drawn_scenes(100))
 
 
 @cache
-def _test_scenes() -> list[Outlined]:
+def drawn_scenes(count: int) -> list[Outlined]:
     scenes = SceneGenerator(CALIBRATION_SEED + 1, finest_module=1.5)
-    return [Outlined.of(scenes.scene(640, 480)) for _ in range(100)]
+    return [Outlined.of(scenes.scene(640, 480)) for _ in range(count)]
 
 
 def f1_score(localizer: Localizer, pictures: Iterable[Outlined]) -> float:

@@ -14,13 +14,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from edge.locate.tiny import TEXTURE_UNIT, Tiny
 from tools.scenes.scene import SceneGenerator
 from tools.training.layers import Residual, Separable, convolution
-from tools.training.localizers.localizer import CALIBRATION_SEED, LocalizerRecipe
+from tools.training.localizers.localizer import CALIBRATION_SEED, LocalizerRecipe, drawn_scenes
 from tools.training.localizers.pictures import Example, pooled
+from tools.training.localizers.tiny_cutoffs import fit_cutoffs
 from tools.training.localizers.tiny_examples import SIDE, examples, turned
 from tools.training.localizers.tiny_targets import Target
 from tools.training.quantize import float_run
 from tools.training.recipe import Batch, Export, Run
 
+_CUTOFF_SCENES = 300  # With about a dozen false regions among them.
 _VOTE = 12  # Numbers that a cell gives; cpp/locate/votes.h lists them.
 _VOTE_UNIT = 1 / 56  # A float network's votes are counted as bytes of this size.
 
@@ -111,7 +113,12 @@ class TinyRecipe(LocalizerRecipe):
                 -128 * TEXTURE_UNIT,
                 127 * TEXTURE_UNIT,
             )  # So that the bytes go in as they are.
-        return [Export("tiny", network, samples, {"task": "tiny"}, self.quality, 0.03)]
+        cutoffs = fit_cutoffs(self.localizer(float_run(network)), drawn_scenes(_CUTOFF_SCENES))
+        return [
+            Export(
+                "tiny", network, samples, {"task": "tiny", "cutoffs": cutoffs._asdict()}, self.quality, 0.03
+            )
+        ]
 
 
 recipe = TinyRecipe()

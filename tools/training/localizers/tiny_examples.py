@@ -5,7 +5,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from edge.locate.tiny.doubts import DOUBTFUL
 from numpy.typing import NDArray
 
 from edge.locate.tiny import Tiny
@@ -34,8 +33,8 @@ def examples(
         view = view or _scene(rng, scenes)
         yield _canvas([view], [(0, 0)])
         found, pyramid = learner.first_look(view.picture)
-        doubtful = [corners for corners, _, score in found if score < DOUBTFUL[1]]
-        looks += [_look(view, Viewport.around(corners), pyramid) for corners in doubtful[:4]]
+        unsettled = [corners for corners, _, score in found if score < learner.cutoffs.settled]
+        looks += [_look(view, Viewport.around(corners), pyramid) for corners in unsettled[:4]]
         if len(looks) >= len(_LOOK_PLACES):
             yield _canvas(looks, _LOOK_PLACES)
             del looks[: len(_LOOK_PLACES)]
