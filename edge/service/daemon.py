@@ -89,10 +89,10 @@ class Daemon:
             stack.callback(lambda: _record(pipeline.finish(), monitor))
             self._watchdog.notify("READY=1")
             stack.callback(self._watchdog.notify, "STOPPING=1")
-            self._loop(pipeline, monitor)
+            self._loop(pipeline, monitor, switchboard)
         return monitor
 
-    def _loop(self, pipeline: Pipeline, monitor: Monitor) -> None:
+    def _loop(self, pipeline: Pipeline, monitor: Monitor, switchboard: Switchboard) -> None:
         with closing(monitor.feed.frames()) as frames:
             for frame in frames:
                 if reloaded := self._reloader.poll():
@@ -104,6 +104,8 @@ class Daemon:
                 self._watchdog.feed("; ".join(monitor.faults()) or "reading")
                 if self._stopping:
                     return
+                if switchboard.has_failed:
+                    raise EdgeError("the TCP server has stopped")
                 for delivery in monitor.deliveries:
                     if not delivery.running:  # A restart is better than an output that is silently dead.
                         raise EdgeError(f"output {delivery.name!r} has stopped")

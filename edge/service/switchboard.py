@@ -62,6 +62,10 @@ class Switchboard:
         if self._ports:
             self._thread.start()
 
+    @property
+    def has_failed(self) -> bool:
+        return bool(self._ports) and not self._thread.is_alive()
+
     def close(self) -> None:
         self._closing = True
         if self._thread.is_alive():

@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from output_helpers import Broker, delivering
+from output_helpers import Broker, add, delivering
 from service_helpers import (
     PATIENCE,
     View,
@@ -105,6 +105,18 @@ def test_a_pin_pulses_after_its_delay_and_never_for_an_old_event(tmp_path, pin):
             rise.timestamp >= 0.29 and fall.timestamp >= 0.099 and (rise.state, fall.state) == (True, False)
         )
         assert delivery.route.too_old == 2
+
+
+@pytest.mark.parametrize(("pulse_ms", "rises"), [(5, 2), (900, 1)])
+def test_pulses_that_come_together_stay_apart_if_they_are_short(tmp_path, pin, pulse_ms, rises):
+    jet = pin(27)
+    with delivering(tmp_path, {"type": "gpio", "pin": 27, "pulse_ms": pulse_ms, "max_age": 60}) as (
+        journal,
+        delivery,
+    ):
+        add(journal, 2)
+        wait_until(lambda: not delivery.backlog)
+    assert sum(bool(each.state) for each in jet.states) == rises
 
 
 def test_a_pulse_that_would_hit_the_next_object_is_left_out(tmp_path, pin, caplog):

@@ -1,12 +1,12 @@
 """A pin that pulses for a read or a verdict, or is held while the daemon is healthy."""
 
+import math
 import threading
 import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, Literal
 
 from edge.errors import EdgeError
@@ -17,6 +17,7 @@ from edge.service.gpio import PinBusy, claiming
 from edge.service.outputs import LATE_SECONDS, Missed, Output, OutputConfig, Site
 
 _TOLERANCE_SECONDS = 0.1  # A pulse that comes later than this after its delay would hit another object.
+_GAP_SECONDS = 0.02  # Between two pulses: a PLC's scan cycle.
 _SECONDS_FOR_THE_LAST_PULSE = 1.0
 
 
@@ -93,7 +94,7 @@ class Gpio(Output):
                 f"its answer came {(now - question.asked) * 1000:.0f} ms after the trigger, past delay_ms"
             )
         with self._changed:
-            self._starts.append(start)
+            self._starts.append(max(start, now))
             self._sent += 1
             self._changed.notify()
 
@@ -122,17 +123,23 @@ class Gpio(Output):
             self._thread.start()
 
     def _pulse(self) -> None:
-        """Pulses that overlap become one."""
+        length, last_end = self._config.pulse_ms / 1000, -math.inf
         with self._changed:
             while not self._closing:
-                now = time.monotonic()
+                now, start = time.monotonic(), math.inf
                 if self._end is not None and self._end <= now:
                     self._device.off()
-                    self._end = None
+                    self._end, last_end = None, now
                     self._changed.notify_all()
-                if self._starts and self._starts[0] <= now:
+                if self._starts:
+                    # A pulse waits a little so that it can be counted, and otherwise joins the one before.
+                    start, apart = self._starts[0], (self._end or last_end) + min(length, _GAP_SECONDS)
+                    if start < apart <= start + _TOLERANCE_SECONDS:
+                        start = apart
+                if start <= now:
                     self._device.on()
                     self._starts.popleft()
-                    self._end, self._fired = time.monotonic() + self._config.pulse_ms / 1000, self._fired + 1
-                times = [*islice(self._starts, 1), *filter(None, [self._end])]
-                self._changed.wait(min(times) - time.monotonic() if times else None)
+                    self._end, self._fired = time.monotonic() + length, self._fired + 1
+                else:
+                    due = min(start, self._end or math.inf)
+                    self._changed.wait(None if due == math.inf else due - now)

@@ -3,6 +3,7 @@
 import math
 import ssl
 import threading
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -127,6 +128,7 @@ class _Session:
         self._config, self._retains = config, retains
         self._most_in_flight, self._most_bytes = _MOST_IN_FLIGHT, math.inf
         self._is_accepted = False
+        self._topics_in_flight: deque[str] = deque()
         self._news: bool | None = None
         self._failure: OSError | None = None
         self._changed = threading.Condition()
@@ -159,6 +161,7 @@ class _Session:
             raise Refused(f"the broker takes no message over {self._most_bytes} bytes")
         self._wait_until_in_flight(self._most_in_flight - 1)
         self.sent += 1
+        self._topics_in_flight.append(topic)
         self._client.publish(topic, data, qos=1, retain=retain and self._retains)
 
     def has_news(self, topic: str) -> bool:
@@ -219,9 +222,10 @@ class _Session:
 
     def _on_publish(self, _client: Client, _data: Any, _id: int, reason: Any, _properties: Any) -> None:
         """A broker acknowledges in order. Past a refusal nothing counts, so that the count has no gap."""
+        topic = self._topics_in_flight.popleft()
         if reason.is_failure:
             failure = Refused if reason.value in _ABOUT_CONTENT else ConnectionError
-            self._fail(failure(f"the broker refuses a message ({reason})"))
+            self._fail(failure(f"the broker refuses a message to {topic} ({reason})"))
         with self._changed:
             self.acknowledged += not self._failure
             self._changed.notify_all()

@@ -1,5 +1,7 @@
 """Without a trigger: when each object that passes gets its record."""
 
+import math
+
 from edge.service.records.config import Record
 from edge.service.records.grouping import Group, group_labels
 from edge.service.records.sightings import Sighting, Sightings
@@ -16,6 +18,9 @@ class PassingObjects:
         self._sightings = sightings
         self._recorded: dict[Sighting, Group] = {}
         self._last_moved: dict[Sighting, float] = {}
+        self._state: object = None
+        self._looked = self._calm_from = -math.inf
+        """Once every wait has run out and nothing changes, as on a shelf, there is no need to look again."""
 
     def due(self, record: Record, view: complex, seconds: float) -> list[Group]:
         """Each object once, in the order of their coming. With infinite `seconds`, all that are left."""
@@ -25,7 +30,12 @@ class PassingObjects:
             each: seconds if each.is_moving else self._last_moved.get(each, each.first_seen)
             for each in waiting
         }
-        due = self._due(waiting, record, view, seconds) if any(each.is_decided for each in waiting) else []
+        state = record, [(each, each.is_decided, each.has_left) for each in waiting]
+        if state != self._state or any(each.is_moving for each in waiting):
+            self._state, self._calm_from = state, seconds + _SECONDS_FOR_A_NEIGHBOUR
+        due = []
+        if self._looked <= self._calm_from and any(each.is_decided for each in waiting):
+            due, self._looked = self._due(waiting, record, view, seconds), seconds
         # So that a label that is decided late joins its object, and makes no second record.
         remembered = 2 * self._sightings.patience
         stale = [each for each in self._recorded if each.has_left and seconds - each.last_seen > remembered]

@@ -37,6 +37,7 @@ class Recorder:
     def note_labels(
         self, happened: Sequence[LabelEvent], in_view: Sequence[Label], refusal: Callable[[Read], str | None]
     ) -> None:
+        self._sightings.widest_gap = self.rules.record.gap
         self._sightings.update(happened, in_view, self._seconds, refusal)
 
     def note_windows(self, windows: Sequence[Window]) -> None:

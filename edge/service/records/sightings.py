@@ -10,6 +10,7 @@ from edge.tracking.labels import Label, LabelEvent
 FRAMES_TO_KNOW_MOTION = 3
 _MOVING_SIZES_A_SECOND = 0.25
 _APART_SHARE = 0.5  # Two labels move apart if their velocities differ by this share of the faster one's.
+_DIAGONAL = 2**0.5
 _REACH_SIZES = 1.5  # The widest gap within an object, in lengths of the longer code.
 
 
@@ -72,8 +73,7 @@ class Link:
 
     def holds(self, widest_gap: float | None) -> bool:
         """Whether the two lie and move together."""
-        reach = _REACH_SIZES * self.size if widest_gap is None else widest_gap
-        return self.gap <= reach and self._differences <= _APART_SHARE * self._speeds
+        return self.gap <= _reach(self.size, widest_gap) and self._differences <= _APART_SHARE * self._speeds
 
     def measure(self) -> None:
         a, b = self.ends
@@ -91,6 +91,7 @@ class Sightings:
     def __init__(self, away_seconds: float) -> None:
         self.patience = away_seconds + 1
         """By then the tracker has decided a label, or dropped it as a look-alike."""
+        self.widest_gap: float | None = None
         self.by_number: dict[int, Sighting] = {}
 
     def update(
@@ -123,7 +124,7 @@ class Sightings:
         self.forget(
             each for each in absent if not each.is_decided and seconds - each.last_seen > self.patience
         )
-        _link(seen)
+        _link(seen, self.widest_gap)
 
     def forget(self, sightings: Iterable[Sighting]) -> None:
         for sighting in list(sightings):
@@ -138,7 +139,11 @@ class Sightings:
         return self.by_number[number]
 
 
-def _link(seen: Sequence[Sighting]) -> None:
+def _reach(size: float, widest_gap: float | None) -> float:
+    return _REACH_SIZES * size if widest_gap is None else widest_gap
+
+
+def _link(seen: Sequence[Sighting], widest_gap: float | None) -> None:
     """Labels that rest keep their links as they are, so a still shelf costs nothing."""
     changing = [each for each in seen if each.is_moving or each.frames <= FRAMES_TO_KNOW_MOTION]
     done = set()
@@ -147,5 +152,8 @@ def _link(seen: Sequence[Sighting]) -> None:
         for b in seen:
             if b not in done:
                 if b not in a.links:
+                    size = max(a.size, b.size)
+                    if abs(a.centre - b.centre) - _DIAGONAL * size > _reach(size, widest_gap):
+                        continue
                     a.links[b] = b.links[a] = Link((a, b))
                 a.links[b].measure()

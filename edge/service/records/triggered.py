@@ -37,8 +37,8 @@ class TriggeredObjects:
         needed = {each for places in self._places.values() for each in places}
         stale = [each for each in self._sightings.by_number.values() if each.has_left and each not in needed]
         self._sightings.forget(stale)
-        for each in stale:
-            self._answered.pop(each, None)
+        known = self._sightings.by_number
+        self._answered = {each: place for each, place in self._answered.items() if each.number in known}
 
     def answer(self, window: Window, record: Record, view: complex, is_closed: bool) -> Group | None:
         """None until the object is whole or the window has closed. A group may be empty."""
