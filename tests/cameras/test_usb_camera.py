@@ -2,6 +2,7 @@
 
 import errno
 import os
+from itertools import cycle, repeat
 
 import cv2
 import numpy as np
@@ -28,6 +29,7 @@ class Webcam:
 
     def __init__(self):
         self.values = {}
+        self.frames = repeat(np.zeros((480, 640, 3), np.uint8))
 
     def set(self, control, value):
         RealCapture().set(control, value)  # Which refuses some types.
@@ -43,7 +45,7 @@ class Webcam:
         return float(self.values.get(control, 0))
 
     def read(self):
-        return True, np.zeros((480, 640, 3), np.uint8)
+        return True, next(self.frames)
 
     def isOpened(self):
         return True
@@ -73,6 +75,19 @@ def take_a_frame(folder, settings=""):
 
 def test_it_opens_at_default_settings_without_a_complaint(tmp_path, webcam, caplog):
     assert take_a_frame(tmp_path).image.shape == (480, 640) and not caplog.text
+
+
+@pytest.mark.parametrize("layout", ["MJPG", "BGR3"])
+def test_frames_that_opencv_leaves_as_bytes_become_pictures_and_broken_ones_are_skipped(
+    tmp_path, webcam, layout
+):
+    picture = np.tile(np.linspace(0, 255, 1280).astype(np.uint8)[:, None], (720, 1, 3))
+    jpeg = cv2.imencode(".jpg", picture)[1]
+    webcam.values[cv2.CAP_PROP_FOURCC] = cv2.VideoWriter.fourcc(*layout)
+    webcam.frames = cycle(
+        each.reshape(1, -1) for each in ([jpeg, jpeg[:40]] if layout == "MJPG" else [picture])
+    )
+    assert np.abs(take_a_frame(tmp_path).image - picture[..., 0].astype(int)).max() < 4
 
 
 def test_what_the_camera_gives_in_place_of_a_setting_is_reported(tmp_path, webcam, caplog):

@@ -10,12 +10,13 @@ from contextlib import contextmanager
 import cv2
 
 from edge.errors import EdgeError
-from edge.frames import check_size, to_gray
+from edge.frames import Gray, check_size, to_gray
 from edge.service.config import Camera, Config
 from edge.service.sources import Frame, exposure_time, report_difference
 
 _logger = logging.getLogger(__name__)
 _EXPOSURE_AUTO, _EXPOSURE_MANUAL, _EXPOSURE_APERTURE_PRIORITY = 0, 1, 3
+_MJPEG = cv2.VideoWriter.fourcc(*"MJPG")
 _EXPOSURE_UNIT_US = 100
 _RATE_TOLERANCE = 0.01  # 29.97 frames a second pass for 30.
 _WHY_NOT_OPEN = {
@@ -40,23 +41,33 @@ def frames(config: Config) -> Iterator[Iterator[Frame]]:
     try:
         if not capture.isOpened():
             raise EdgeError(f"{device} is busy, or is not a camera")
-        _set_format(capture, config.camera, device)
+        _set_format(capture, config.camera)
+        stream = _capture(capture)
+        # Before anything is reported, or a camera that fails here would repeat that at every try.
+        if next(stream, None) is None:
+            raise EdgeError(f"{device} gives no frame; it is busy, or its cable or power is at fault")
+        _check_format(capture, config.camera, device)
         _set_controls(capture, config.camera, device)
-        yield _capture(capture)
+        yield stream
     finally:
         capture.release()
 
 
-def _set_format(capture: cv2.VideoCapture, camera: Camera, device: str) -> None:
+def _set_format(capture: cv2.VideoCapture, camera: Camera) -> None:
     # USB 2 cannot carry large frames uncompressed at full rate.
-    capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+    capture.set(cv2.CAP_PROP_FOURCC, _MJPEG)
     capture.set(cv2.CAP_PROP_FRAME_WIDTH, camera.size[0])
     capture.set(cv2.CAP_PROP_FRAME_HEIGHT, camera.size[1])
     capture.set(cv2.CAP_PROP_FPS, camera.frame_rate)
-    # A driver takes the nearest that it has, without a word.
-    size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-    check_size(*size)
-    if size != tuple(camera.size):
+
+
+def _size(capture: cv2.VideoCapture) -> tuple[int, int]:
+    return int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+
+
+def _check_format(capture: cv2.VideoCapture, camera: Camera, device: str) -> None:
+    """A driver takes the nearest that it has, without a word."""
+    if (size := _size(capture)) != tuple(camera.size):
         report_difference(device, "size", camera.size, size)
     rate = capture.get(cv2.CAP_PROP_FPS)
     if rate > 0 and not math.isclose(rate, camera.frame_rate, rel_tol=_RATE_TOLERANCE):
@@ -93,5 +104,14 @@ def _set_controls(capture: cv2.VideoCapture, camera: Camera, device: str) -> Non
 
 
 def _capture(capture: cv2.VideoCapture) -> Iterator[Frame]:
-    while (image := capture.read()[1]) is not None:
-        yield Frame(to_gray(image), exposure_time(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000))
+    width, height = _size(capture)
+    check_size(width, height)
+    is_jpeg = capture.get(cv2.CAP_PROP_FOURCC) == _MJPEG
+    if is_jpeg:  # Decoding only the gray is quicker, and one broken frame then ends nothing.
+        capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
+    while (data := capture.read()[1]) is not None:
+        image: Gray | None = data
+        if len(data) == 1:  # The driver's bytes. OpenCV 4.11 also hands over a camera's own BGR like this.
+            image = cv2.imdecode(data, cv2.IMREAD_GRAYSCALE) if is_jpeg else data.reshape(height, width, -1)
+        if image is not None:
+            yield Frame(to_gray(image), exposure_time(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000))
