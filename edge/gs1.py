@@ -82,3 +82,10 @@ def check_field(key: str, identifier: str, value: str | None = None) -> None:
         raise EdgeError(
             f"{key}: no code can have that in ({identifier}). {parsed.error or 'It is too long.'}"
         )
+
+
+def title_of(identifier: str) -> str:
+    """The standard's short name of a valid field, such as BATCH/LOT."""
+    from biip.gs1_application_identifiers import GS1ApplicationIdentifier
+
+    return GS1ApplicationIdentifier.extract(identifier).data_title

@@ -1,6 +1,7 @@
 """`edge log`: list, follow, summarise and export."""
 
 import csv
+import json
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -20,7 +21,10 @@ from edge.service.log.query import Filter, refusals, select, summarise
 from edge.text import base64, printable
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_CSV_COLUMNS = "id,seq,time,clock_synced,device,source,kind,format,text,bytes_base64,symbology_id,trigger"
+_CSV_COLUMNS = (
+    "id,seq,time,clock_synced,device,source,kind,format,text,bytes_base64,symbology_id,trigger"
+    ",add_on,verdict,reason,codes"
+)
 _FORMULA = re.compile(r"\s*[=+\-@'\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
 
@@ -53,6 +57,7 @@ def _numbers(value: str) -> range:
 @click.option(
     "--kind", "kinds", type=click.Choice(get_args(EventKind)), multiple=True, help="Only this kind."
 )
+@click.option("--misses", is_flag=True, help="Only no-reads, rejected reads and records that did not pass.")
 @click.option("--refused", is_flag=True, help="Only events that a receiver refused, with its reason.")
 @click.option("-n", "--last", type=click.IntRange(0, 2**62), metavar="N", help="Only the last N.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing events as they come.")
@@ -71,6 +76,7 @@ def command(
     text: str | None,
     no_reads: bool,
     kinds: Sequence[str],
+    misses: bool,
     refused: bool,
     last: int | None,
     follow: bool,
@@ -95,11 +101,11 @@ def command(
     if forget is not None:
         requests.forget_output(path, forget)
         return
-    if not (kinds or summary or refused):
+    if not (kinds or summary or refused or misses):
         kinds = Filter.kinds
     kinds = (*kinds, "no-read") if kinds and no_reads else kinds
     text = text and text.encode(errors="replace").decode()
-    wanted = Filter(since, until, parse_formats(formats) if formats else (), text, kinds, refused)
+    wanted = Filter(since, until, parse_formats(formats) if formats else (), text, kinds, refused, misses)
     if summary:
         _print_summary(printer, summarise(path, wanted))
         return
@@ -141,13 +147,17 @@ def _csv_writer(printer: Printer) -> Callable[[list[Event]], None]:
         """A spreadsheet would run text that starts like a formula."""
         return text and printer.safe("'" + text if _FORMULA.match(text) else text)
 
+    def as_json(codes: object) -> str | None:
+        return json.dumps(codes, ensure_ascii=False) if codes else None
+
     writer = csv.writer(printer, quoting=csv.QUOTE_NONNUMERIC)  # Quoted, for spreadsheets that split at ";".
     printer.write(_CSV_COLUMNS + "\r\n")
     return lambda events: writer.writerows(
         (
             *(each.id, each.seq, each.time, int(each.clock_synced), cell(each.device), cell(each.source)),
             *(each.kind, each.format, cell(each.text), each.bytes and cell(base64(each.bytes))),
-            *(each.symbology_id, each.trigger),
+            *(each.symbology_id, each.trigger, each.details.get("add_on"), each.verdict),
+            *(cell(each.details.get("reason")), cell(as_json(each.details.get("codes")))),
         )
         for each in events
     )

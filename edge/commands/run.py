@@ -51,6 +51,9 @@ def command(
     """Log, print and deliver one event for each showing of a code."""
     if re.match(r"\w+://[^/]*:.*@", options["source"] or ""):
         raise EdgeError("a password in --source shows in the process list; put `source` in the configuration")
+    is_watched_demo = options["source"] == "demo" and sys.stdout.isatty()
+    if is_watched_demo:
+        options["source"] = "demo:endless"
     load = partial(
         load_config,
         config,
@@ -61,6 +64,8 @@ def command(
     settings = load()
     logging.basicConfig(level=logging.WARNING, handlers=[_Complaints()], format="%(message)s")
     logging.getLogger("edge").setLevel(logging.WARNING if quiet else logging.INFO)
+    if is_watched_demo:
+        logging.getLogger("edge").info("the demo's belt runs until you press Ctrl-C")
     console = None if quiet else _Console(as_json, on_closed_pipe=lambda: daemon.stop())
     daemon = Daemon(settings, console, load=load)
     signals: list[int] = []

@@ -86,6 +86,8 @@ class Daemon:
             switchboard.start()
             stack.enter_context(closing(StatusServer(config.log.path, monitor.summary)))
             self._start_page(monitor, stack)
+            monitor.note_start()
+            stack.callback(monitor.note_stop)
             stack.callback(lambda: _record(pipeline.finish(), monitor))
             self._watchdog.notify("READY=1")
             stack.callback(self._watchdog.notify, "STOPPING=1")
@@ -98,10 +100,11 @@ class Daemon:
                 if reloaded := self._reloader.poll():
                     config, rules = reloaded
                     pipeline.take_rules(config.accept, rules)
+                    monitor.accept = config.accept
                 _record(pipeline.process(frame), monitor)
                 if frame:
                     monitor.note_frame(frame.image, pipeline.stage_ms, pipeline.in_view)
-                self._watchdog.feed("; ".join(monitor.faults()) or "reading")
+                self._watchdog.feed(monitor.headline())
                 if self._stopping:
                     return
                 if switchboard.has_failed:
@@ -140,8 +143,8 @@ class Daemon:
             waiting[0].wait(0.1)
         for delivery in deliveries:
             delivery.abandon()
-            if delivery.backlog and delivery.name != "console":
-                _logger.warning("output %r: %d events wait for the next run", delivery.name, delivery.backlog)
+            if delivery.name != "console" and (waiting_events := delivery.waiting):
+                _logger.warning("output %r: %d events wait for the next run", delivery.name, waiting_events)
 
 
 def _record(events: Sequence[Event], monitor: Monitor) -> None:

@@ -1,5 +1,6 @@
 """What the daemon is doing, for the page, the health check and the metrics."""
 
+import math
 import threading
 import time
 from collections import Counter, deque
@@ -19,12 +20,13 @@ from edge.tracking.labels import Label
 
 _FRAMES_AVERAGED = 60
 _SECONDS_BEFORE_STUCK = 15
+_SECONDS_WITHOUT_A_FRAME = 1.5  # Beyond the camera's own interval, before the page says so.
 
 
 @dataclass(frozen=True)
 class Snapshot:
     image: Gray
-    outlines: list[Label]
+    labels: list[Label]
 
 
 class Monitor:
@@ -37,6 +39,8 @@ class Monitor:
         self.frames = 0
         self.events = {"read": 0, "no-read": 0, "rejected": 0, "record": 0}
         self.verdicts = {"pass": 0, "mismatch": 0, "no-read": 0}
+        self.last_record: Event | None = None
+        self.accept = config.accept
         self.view = ViewCheck()
         self.triggers: Triggers | None = None
         self.notices: list[Callable[[], str | None]] = []
@@ -47,6 +51,15 @@ class Monitor:
         self._changed = threading.Condition()
         self._snapshot: Snapshot | None = None
         self._snapshot_wanted = False
+        self._is_source_down: bool | None = None
+
+    def note_start(self) -> None:
+        if self.feed.source.is_live:
+            self.journal.note_unrecorded_outage("edge was not running for some of this time")
+
+    def note_stop(self) -> None:
+        if self.feed.source.is_live:
+            self.journal.note_outage("edge was stopped")
 
     def note_turn(self, events: Sequence[Event]) -> None:
         self._last_turn = time.monotonic()
@@ -54,17 +67,20 @@ class Monitor:
             self.events[event.kind] += 1
             if event.verdict:
                 self.verdicts[event.verdict] += 1
+                self.last_record = event
+        cause = self.feed.trouble.cause
+        if self.feed.source.is_live and (cause or self.frames) and bool(cause) != self._is_source_down:
+            self._is_source_down = bool(cause)
+            self.journal.note_outage(cause)
 
-    def note_frame(
-        self, image: Gray, stage_ms: dict[str, float], outlines: Callable[[], list[Label]]
-    ) -> None:
+    def note_frame(self, image: Gray, stage_ms: dict[str, float], labels: Callable[[], list[Label]]) -> None:
         self.view.note(image, time.monotonic())
         with self._changed:
             self.frames += 1
             self._stage_ms.update(stage_ms)
             self._latest.append((time.monotonic(), stage_ms))
             if self._snapshot_wanted:
-                self._snapshot, self._snapshot_wanted = Snapshot(image.copy(), outlines()), False
+                self._snapshot, self._snapshot_wanted = Snapshot(image.copy(), labels()), False
                 self._changed.notify_all()
 
     def snapshot(self, wait_seconds: float) -> Snapshot | None:
@@ -89,6 +105,12 @@ class Monitor:
         means = {stage: sum(each.get(stage, 0) for _, each in latest) / len(latest) for stage in stages}
         return (len(latest) - 1) / (time.monotonic() - latest[0][0]), means
 
+    def has_frames(self) -> bool:
+        """Whether frames are being read at this moment."""
+        with self._changed:
+            silence = time.monotonic() - self._latest[-1][0] if self._latest else math.inf
+        return silence < _SECONDS_WITHOUT_A_FRAME + 1 / self.config.camera.frame_rate
+
     def reading_faults(self) -> list[str]:
         """Whatever keeps codes from being read or stored."""
         faults = [f"{each.subject}: {each.cause}" for each in self.troubles if each.cause]
@@ -107,6 +129,13 @@ class Monitor:
     def faults(self) -> list[str]:
         """What fails the health check: those, and outputs that have been failing for too long."""
         return self.reading_faults() + [_describe(each) for each in self.deliveries if _is_alarming(each)]
+
+    def headline(self) -> str:
+        """The faults for systemd, without the counts, which would hold up the main loop."""
+        failing = [
+            f"{each.trouble.subject}: {each.trouble.cause}" for each in self.deliveries if _is_alarming(each)
+        ]
+        return "; ".join(self.reading_faults() + failing) or "reading"
 
     def warnings(self) -> list[str]:
         """Trouble with receivers, which the log bridges."""
@@ -140,7 +169,7 @@ class Monitor:
             "triggers": self.triggers.count if self.triggers else 0,
             "frames_a_second": self.pace()[0],
             "outputs": {
-                each.name: {"fault": each.trouble.cause, "backlog": each.backlog} for each in self.deliveries
+                each.name: {"fault": each.trouble.cause, "backlog": each.waiting} for each in self.deliveries
             },
         }
 
@@ -150,4 +179,4 @@ def _is_alarming(delivery: Delivery) -> bool:
 
 
 def _describe(delivery: Delivery) -> str:
-    return f"{delivery.trouble.subject}: {delivery.trouble.cause}; {delivery.backlog} events are waiting"
+    return f"{delivery.trouble.subject}: {delivery.trouble.cause}; {delivery.waiting} events are waiting"

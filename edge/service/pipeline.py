@@ -131,10 +131,9 @@ class Pipeline:
     def _label_event(self, happened: LabelEvent, captured: float) -> Event:
         seen = captured - (self._frame_time - happened.seconds) * self._source.is_live
         details = {"label": happened.label, "reason": happened.reason, "in_record": self._recorder and True}
-        event = self._event(seen, happened.corners, happened.read, **details)
         if self._unread and happened.picture is not None:
-            self._unread.add(happened.picture, event.time_us / 1e6)
-        return event
+            details["crop"] = self._unread.add(happened.picture, time.time() - (time.monotonic() - seen))
+        return self._event(seen, happened.corners, happened.read, **details)
 
     def _event(self, captured: float, corners: Corners | None, read: Read | None, **details: Any) -> Event:
         if refusal := read and self._accept.refusal(read):

@@ -48,6 +48,18 @@ def daemon_process(*arguments, **options):
             process.kill()
 
 
+def test_on_a_terminal_the_demo_goes_on_until_ctrl_c_and_says_so(tmp_path):
+    _, terminal = os.openpty()
+    arguments = ("run", "--source", "demo", "--no-page", "--log", tmp_path / "events.db")
+    with start_edge(*arguments, stdout=terminal, stderr=subprocess.PIPE) as process:
+        try:
+            assert b"Ctrl-C" in process.stderr.readline()
+            assert wait_until(lambda: logged(tmp_path / "events.db"))[0].source == "demo:endless"
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
+
+
 def test_the_demo_needs_no_other_option_and_ends_by_itself(tmp_path):
     environment = os.environ | {"XDG_STATE_HOME": str(tmp_path)}
     result = edge("run", "--source", "demo:3", "--no-page", env=environment)

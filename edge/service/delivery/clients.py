@@ -29,8 +29,8 @@ class ToClients(Delivery):
         server.port.on_connect = self._admit
 
     @property
-    def backlog(self) -> int:
-        return self._journal.last_seq - self._furthest
+    def place(self) -> int:
+        return self._furthest
 
     @property
     def running(self) -> bool:
@@ -46,11 +46,9 @@ class ToClients(Delivery):
     def absent_clients(self) -> dict[str, int]:
         with self._lock:
             present = {each.address for each in self._couriers}
-            return {
-                address: self._journal.last_seq - seq
-                for address, seq in self._places.items()
-                if address not in present and seq < self._furthest
-            }
+            behind = {address: seq for address, seq in self._places.items() if seq < self._furthest}
+        counts = {address: self.route.waiting.after(behind[address]) for address in behind.keys() - present}
+        return {address: count for address, count in counts.items() if count}
 
     def finish(self) -> None:
         self._is_finishing = True

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from edge.service.delivery.ages import Ages
+from edge.service.delivery.waiting import Waiting
 from edge.service.events import Event
 from edge.service.log.journal import EventsGone, Journal
 from edge.service.log.requests import Resend
@@ -35,6 +36,9 @@ class Route:
     """Events of this run that were left out for their age."""
     _last_too_old: int = field(default=0, init=False)
 
+    def __post_init__(self) -> None:
+        self.waiting = Waiting(self.journal, self.policy.wants)
+
     def note_too_old(self, events: Sequence[Event]) -> None:
         if events[-1].seq > self._last_too_old:
             self.too_old, self._last_too_old = self.too_old + len(events), events[-1].seq
@@ -49,7 +53,17 @@ class Delivery(ABC):
 
     @property
     @abstractmethod
-    def backlog(self) -> int: ...
+    def place(self) -> int:
+        """The last event that has been delivered or passed over."""
+
+    @property
+    def backlog(self) -> int:
+        return self.route.journal.last_seq - self.place
+
+    @property
+    def waiting(self) -> int:
+        """The part of the backlog that will be sent."""
+        return self.route.waiting.after(self.place)
 
     @property
     @abstractmethod
@@ -103,8 +117,8 @@ class Courier(Delivery):
         self._thread = threading.Thread(target=self._run, name=self.name, daemon=True)
 
     @property
-    def backlog(self) -> int:
-        return self._journal.last_seq - self._delivered
+    def place(self) -> int:
+        return self._delivered
 
     @property
     def running(self) -> bool:

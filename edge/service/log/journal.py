@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
 from json import JSONDecodeError
@@ -15,7 +15,7 @@ from json import JSONDecodeError
 from edge.errors import EdgeError
 from edge.service.config import Log
 from edge.service.events import Event
-from edge.service.log import file, schema
+from edge.service.log import file, history, schema
 from edge.service.log.bounds import Bounds
 from edge.service.log.ledger import Ledger
 from edge.service.log.store import NumbersTaken, Store
@@ -79,9 +79,17 @@ class Journal(Ledger):
         self._thread.join()
         self._store.close()
 
-    def recent(self) -> list[Event]:
+    def count(self, after: int, through: int, wants: Callable[[Event], bool]) -> int:
+        """How many of these events are wanted. Stored ones are judged as `history.likenesses` groups them."""
         with self._changed:
-            return list(self._recent)
+            in_memory = list(self._unstored if len(self._unstored) > _RECENT else self._recent)
+        first_in_memory = in_memory[0].seq if in_memory else through + 1
+        try:
+            stored = history.likenesses(self._store.path, after, min(through, first_in_memory - 1))
+            count = sum(number for event, number in stored if wants(event))
+        except EdgeError as error:
+            raise OSError(error) from None
+        return count + sum(after < event.seq <= through and wants(event) for event in in_memory)
 
     def events_after(self, seq: int, wait_seconds: float = 0) -> list[Event]:
         """The next few events, never ending within a trigger's answer."""

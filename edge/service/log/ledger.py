@@ -15,6 +15,9 @@ from edge.service.log.store import Statement, Store
 _logger = logging.getLogger(__name__)
 _MOST_OUTAGES = 1000
 _MOST_UNWRITTEN = 20_000
+_OUTAGE_SINCE_THE_LAST_SIGN = """
+INSERT INTO outages SELECT max(time_us, (SELECT coalesce(max(ended_us), 0) FROM outages)), NULL, ?, seq
+FROM events WHERE seq = ? AND NOT EXISTS (SELECT 1 FROM outages WHERE ended_us IS NULL)"""
 
 
 class Ledger:
@@ -90,6 +93,11 @@ class Ledger:
             if cause is not None:
                 self._add("INSERT INTO outages VALUES (?, NULL, ?, ?)", now_us, cause, self.last_seq)
                 self._add("DELETE FROM outages WHERE rowid <= last_insert_rowid() - ?", _MOST_OUTAGES)
+
+    def note_unrecorded_outage(self, cause: str) -> None:
+        """At a start. A kill or a power cut left no note, and came some time after the last sign of life."""
+        with self._guard:
+            self._add(_OUTAGE_SINCE_THE_LAST_SIGN, cause, self.last_seq)
 
     def _settle(self, gone: set[str], new: Sequence[str]) -> None:
         """Outputs that have left the configuration were renamed if others have entered it."""

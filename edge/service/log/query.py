@@ -28,6 +28,7 @@ class Filter:
     kinds: Sequence[str] = ("read", "record")
     """None named means all."""
     refused: bool = False
+    misses: bool = False
 
     def as_sql(self) -> tuple[str, list[Any]]:
         # The plus keeps SQLite walking by seq, so that it never has to sort.
@@ -41,6 +42,8 @@ class Filter:
             if choices:
                 clauses.append(f"{column} IN ({', '.join('?' * len(choices))})")
                 values += choices
+        if self.misses:
+            clauses.append(schema.IS_MISS)
         if self.refused:
             clauses.append("seq IN (SELECT seq FROM refusals)")
         return " AND ".join(["seq > ? AND seq <= ?", *clauses]), values
@@ -51,15 +54,15 @@ def select(
 ) -> Iterator[list[Event]]:
     """Matching events in order, a batch at a time."""
     condition, values = wanted.as_sql()
-    with _reading(path) as connection:
-        after, through = _span(connection, wanted)
+    with reading(path) as connection:
+        after, through = span(connection, wanted)
         if last is not None:
             query = f"SELECT seq FROM events WHERE {condition} ORDER BY seq DESC LIMIT 1 OFFSET ?"
             (after,) = connection.execute(query, (after, through, *values, last)).fetchone() or (after,)
         identity, newest = _identity(connection), file.last_seq(connection)
     query = f"SELECT {schema.COLUMNS} FROM events WHERE {condition} ORDER BY seq LIMIT {_ROWS_AT_ONCE}"
     while True:
-        with _reading(path) as connection:
+        with reading(path) as connection:
             rows = connection.execute(query, (after, through, *values)).fetchall()
         yield [Event.from_row(row) for row in rows]
         if len(rows) == _ROWS_AT_ONCE:
@@ -71,7 +74,7 @@ def select(
         while newest <= after:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             if path.exists():
-                with _reading(path) as connection:
+                with reading(path) as connection:
                     if _identity(connection) != identity:  # The daemon has started a new log.
                         identity, after = _identity(connection), 0
                     through = newest = file.last_seq(connection)
@@ -80,11 +83,11 @@ def select(
 def summarise(path: Path, wanted: Filter) -> list[tuple[str, int, int, int]]:
     """For each format read, and each other kind of event: the count, and the first and last times."""
     condition, values = wanted.as_sql()
-    with _reading(path) as connection:
+    with reading(path) as connection:
         return connection.execute(
             "SELECT iif(kind = 'read', format, kind), count(*), min(time_us), max(time_us)"
             f" FROM events WHERE {condition} GROUP BY 1 ORDER BY 2 DESC, 1",
-            (*_span(connection, wanted), *values),
+            (*span(connection, wanted), *values),
         ).fetchall()
 
 
@@ -92,14 +95,14 @@ def refusals(path: Path, events: Sequence[Event]) -> dict[int, dict[str, str]]:
     """By `seq`, each output that refused one of these events, with its reason."""
     found: dict[int, dict[str, str]] = {}
     if events:
-        with _reading(path) as connection:
+        with reading(path) as connection:
             query = "SELECT seq, output, reason FROM refusals WHERE seq BETWEEN ? AND ?"
             for seq, output, reason in connection.execute(query, (events[0].seq, events[-1].seq)):
                 found.setdefault(seq, {})[output] = reason
     return found
 
 
-def _span(connection: sqlite3.Connection, wanted: Filter) -> tuple[int, int]:
+def span(connection: sqlite3.Connection, wanted: Filter) -> tuple[int, int]:
     """The numbers after and through which the wanted times lie, however the clock has jumped."""
     if wanted.since_us is None and wanted.until_us is None:
         return 0, file.last_seq(connection)
@@ -115,7 +118,7 @@ def _identity(connection: sqlite3.Connection) -> object:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[sqlite3.Connection]:
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
     file.require(path)
     try:
         with file.reading(path) as connection:

@@ -43,7 +43,7 @@ class _Daemon(Collector):
         )
         yield _labelled(
             gauge("edge_output_backlog", "Events not yet delivered.", labels=["output"]),
-            {each.name: each.backlog for each in monitor.deliveries},
+            {each.name: each.waiting for each in monitor.deliveries},
         )
         yield _labelled(
             gauge("edge_output_up", "1 while the receiver is reached.", labels=["output"]),

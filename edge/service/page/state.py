@@ -1,79 +1,113 @@
-"""All that the page shows, as one JSON object, so that outlines always fit their picture."""
+"""The live half of the page as one JSON object, so that outlines always fit their picture."""
 
 from typing import Any
 
 import cv2
-import numpy as np
 
-from edge.frames import Gray, shrink
-from edge.geometry import Corners
+from edge.frames import shrink
+from edge.geometry import Quad, rectangle
+from edge.service.config import Accept
 from edge.service.monitor import Monitor, Snapshot
+from edge.service.page.aiming import GOOD_MARGIN, Check, Inspector, in_words, longest_exposure_us, remedy_for
+from edge.service.page.rows import describe_row, shortened
+from edge.service.page.sharpness import blur_of, sharpness
 from edge.text import base64, printable
+from edge.tracking.labels import Label
 
 _LONGEST_SIDE = 1280
-_RECENT_EVENTS = 12
-_LONGEST_TEXT = 300
+_SECONDS_TO_WAIT_FOR_A_FRAME = 0.5
 
 
-def describe_state(monitor: Monitor) -> dict[str, Any]:
-    snapshot = monitor.snapshot(wait_seconds=0.5)
+def describe_state(monitor: Monitor, inspector: Inspector) -> dict[str, Any]:
+    snapshot = monitor.snapshot(_SECONDS_TO_WAIT_FOR_A_FRAME)
     frames_a_second, stage_ms = monitor.pace()
     return {
         "device": monitor.config.device,
         "source": printable(monitor.feed.source.name),
+        "status": _status(monitor),
+        "has_frames": monitor.has_frames(),
         "faults": monitor.faults(),
         "warnings": monitor.warnings(),
         "frames_a_second": frames_a_second,
         "dropped": monitor.feed.dropped,
-        "counts": monitor.events,
         "stage_ms": stage_ms,
         "region": monitor.config.region,
-        "view": snapshot and _describe_view(snapshot),
-        "events": [
-            {"seq": each.seq, "time": each.time, "format": each.format, "text": _shown(each.text or "")}
-            for each in reversed(monitor.journal.recent()[-_RECENT_EVENTS:])
-        ],
+        "exposure_us": monitor.config.camera.exposure_us,
+        "last_record": monitor.last_record and describe_row(monitor.last_record),
+        "view": snapshot and _describe_view(snapshot, inspector, monitor),
     }
 
 
-def _describe_view(snapshot: Snapshot) -> dict[str, Any]:
-    image = snapshot.image
+def _status(monitor: Monitor) -> str:
+    if not monitor.has_frames():
+        return "not reading"
+    if monitor.journal.trouble.cause:
+        return "reading, but not storing"
+    return "waiting for a trigger" if monitor.triggers and monitor.triggers.is_waiting else "reading"
+
+
+def _describe_view(snapshot: Snapshot, inspector: Inspector, monitor: Monitor) -> dict[str, Any]:
+    image, checks = snapshot.image, inspector.checks(snapshot)
     height, width = image.shape
     jpeg = cv2.imencode(".jpg", shrink(image, _LONGEST_SIDE), [cv2.IMWRITE_JPEG_QUALITY, 75])[1]
-    first = snapshot.outlines[:1]
-    middle = image[height // 3 : height - height // 3, width // 3 : width - width // 3]
+    middle = Quad(rectangle(width * 0.4, height * 0.4, width * 0.6, height * 0.6))
     return {
         "width": width,
         "height": height,
         "jpeg": base64(jpeg.tobytes()),
-        "sharpness": sharpness(_around(image, first[0].corners) if first else middle),
-        "outlines": [
-            {
-                "corners": each.corners,
-                "text": each.read and _shown(each.read.text),
-                "pixels_per_module": each.read and float(each.read.pixels_per_module),
-            }
-            for each in snapshot.outlines
+        "sharpness_of_middle": None if snapshot.labels else sharpness(blur_of(image, middle)),
+        "labels": [
+            _describe_label(each, checks.get(each.number), monitor.accept) for each in snapshot.labels
         ],
     }
 
 
-def sharpness(patch: Gray) -> int:
-    """The share of the contrast, in percent, that the steepest edges cross from one pixel to the next."""
-    if min(patch.shape) < 4:
-        return 0
-    values = patch.astype(np.int16)
-    steps = np.maximum(np.abs(np.diff(values, axis=0))[:, 1:], np.abs(np.diff(values, axis=1))[1:])
-    dark, light = np.percentile(values, (1, 99))
-    return min(
-        100, round(100 * np.percentile(steps, 99) / max(light - dark, 64))
-    )  # Noise alone is not sharp.
+def _describe_label(label: Label, check: Check | None, accept: Accept) -> dict[str, Any]:
+    grade, finding, remedy = _judge(label, check, accept.refusal(label.read) if label.read else None)
+    described = {
+        "number": label.number,
+        "corners": label.corners,
+        "text": label.read and shortened(label.read.text),
+        "format": label.read.format if label.read else f"{label.kind} code",
+        "grade": grade,
+        "finding": finding,
+        "remedy": remedy,
+    }
+    if check:
+        size = check.pixels_per_module
+        is_blurred = check.diagnosis and check.diagnosis.reason == "blurred"
+        described |= {
+            "pixels_per_module": size,
+            "size_grade": _grade(check.size_margin),
+            "sharpness": sharpness(check.blur),
+            "sharpness_grade": "bad" if is_blurred else _grade(check.blur_margin),
+            "longest_exposure_us": size and longest_exposure_us(label, size),
+        }
+    return described
 
 
-def _around(image: Gray, corners: Corners) -> Gray:
-    (left, top), (right, bottom) = np.clip([np.min(corners, 0), np.max(corners, 0)], 0, None).astype(int)
-    return image[top:bottom, left:right]
+def _judge(label: Label, check: Check | None, refusal: str | None) -> tuple[str, str, str | None]:
+    """The label's grade, what was found, and what to do about it."""
+    if check and check.diagnosis:
+        finding = in_words(check.diagnosis)
+        return (
+            "bad",
+            f"not readable now, {finding}" if label.read else finding,
+            remedy_for(check.diagnosis.reason),
+        )
+    if refusal:
+        return "refused", f"refused by {refusal}", None
+    if not check or check.margin is None:
+        return "unchecked", "read" if label.read else "not yet read", None
+    if check.margin >= GOOD_MARGIN:
+        return "good", f"readable, margin {check.margin:.1f}×", None
+    margins = {"too small": check.size_margin or 0, "blurred": check.blur_margin or 0}
+    weakest = min(margins, key=margins.__getitem__)
+    remedy = remedy_for(weakest) if margins[weakest] < GOOD_MARGIN else "check the print and the light"
+    return "marginal", f"barely readable, margin {check.margin:.1f}×", remedy
 
 
-def _shown(text: str) -> str:
-    return printable(text[:_LONGEST_TEXT]) + "…" * (len(text) > _LONGEST_TEXT)
+def _grade(margin: float | None) -> str | None:
+    if margin is None:
+        return None
+    return "good" if margin >= GOOD_MARGIN else "marginal" if margin >= 1 else "bad"

@@ -19,7 +19,7 @@ from edge.service.network import without_secrets
 _logger = logging.getLogger(__name__)
 # The kinds that are known by their names. Devices never end, and are reopened when they fail.
 _FINITE = {
-    "demo": r"demo(:[1-9]\d{0,5})?",
+    "demo": r"demo(:[1-9]\d{0,5}|:endless)?",
     "video": r"(?i)file://.*|https?://[^?#]*/[^?#]*\.(mp4|m4v|mov|avi|mkv|webm)([?#].*)?",
 }
 _DEVICES = {"picamera": r"camera(:\d+)?", "usb": r"\d+|/dev/(video|v4l/).*", "stream": r"\w+://.*"}

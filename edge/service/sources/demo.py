@@ -1,7 +1,8 @@
-"""The generated belt: `demo`, or `demo:N` for N labels."""
+"""The generated belt: `demo`, `demo:N` for N labels, or `demo:endless`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 from edge.draw.belt import FRAMES_A_SECOND, Belt
 from edge.service.config import Config
@@ -12,5 +13,10 @@ _LABELS = 30
 
 @contextmanager
 def frames(config: Config) -> Iterator[Iterator[Frame]]:
-    belt = Belt(int(config.source.partition(":")[2] or _LABELS))
-    yield (Frame(belt.frame(index), index / FRAMES_A_SECOND) for index in range(len(belt)))
+    length = config.source.partition(":")[2]
+    if length == "endless":
+        belts = (Belt(_LABELS, seed) for seed in count())
+    else:
+        belts = (each for each in [Belt(int(length or _LABELS))])
+    images = (belt.frame(index) for belt in belts for index in range(len(belt)))
+    yield (Frame(image, index / FRAMES_A_SECOND) for index, image in enumerate(images))

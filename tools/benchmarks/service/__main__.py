@@ -22,6 +22,7 @@ from tools.benchmarks.service.belt import (
 )
 from tools.benchmarks.service.cartons import measure_answers, measure_cartons
 from tools.benchmarks.service.commands import measure_log, measure_start
+from tools.benchmarks.service.history import measure_history
 from tools.benchmarks.service.kills import measure_kills
 
 _labels = click.option("--labels", default=1000, show_default=True)
@@ -119,6 +120,14 @@ def answers(scratch: Path, labels: int, seed: int) -> object:
 def log(scratch: Path, events: int) -> object:
     """`edge log` on a large log, which takes 170 bytes an event in the temporary folder."""
     return measure_log(events, scratch)
+
+
+@main.command()
+@click.option("--events", default=1_500_000, show_default=True)
+@click.pass_obj
+def history(scratch: Path, events: int) -> object:
+    """The page's history on a large log, and the frames dropped meanwhile. Wants an idle machine."""
+    return measure_history(events, scratch)
 
 
 @main.command()

@@ -15,7 +15,7 @@ from edge.service.log import schema
 from tools.benchmarks.service.receivers import EDGE
 
 
-def fill_log(path: Path, events: int) -> None:
+def fill_log(path: Path, events: int, one_miss_in: int = 0) -> None:
     """One event a second, up to now."""
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(
@@ -24,7 +24,8 @@ def fill_log(path: Path, events: int) -> None:
             WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {events})
             INSERT INTO events
             SELECT n, '0123456789abcdef-' || n, ({round(time.time()) - events} + n) * 1000000, 1,
-                'dock', 'camera', 'read', '[[10.5,20.5],[210.5,20.5],[210.5,90.5],[10.5,90.5]]',
+                'dock', 'camera', iif(n % {one_miss_in} = 0, 'no-read', 'read'),
+                '[[10.5,20.5],[210.5,20.5],[210.5,90.5],[10.5,90.5]]',
                 iif(n % 3, 'CODE-128', 'QR-Code'), 'PK' || n, CAST('PK' || n AS BLOB), ']C0', NULL, NULL, NULL
             FROM numbers"""
         )
