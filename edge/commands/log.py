@@ -13,6 +13,7 @@ import click
 
 from edge.commands.options import config_option, log_option
 from edge.commands.printing import Printer
+from edge.errors import EdgeError
 from edge.formats import parse_formats
 from edge.service.config import load_config
 from edge.service.events import Event, EventKind, format_time
@@ -110,10 +111,13 @@ def command(
         _print_summary(printer, summarise(path, wanted))
         return
     write = None
-    for events in select(path, wanted, last, follow):
-        write = write or (_csv_writer(printer) if as_csv else _line_writer(printer, as_json))
-        write(_with_refusals(path, events) if refused else events)
-        printer.flush()
+    try:
+        for events in select(path, wanted, last, follow):
+            write = write or (_csv_writer(printer) if as_csv else _line_writer(printer, as_json))
+            write(_with_refusals(path, events) if refused else events)
+            printer.flush()
+    except json.JSONDecodeError:
+        raise EdgeError(f"cannot read the log {path}: an event in it is damaged") from None
 
 
 def _with_refusals(path: Path, events: list[Event]) -> list[Event]:

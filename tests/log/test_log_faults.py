@@ -170,6 +170,24 @@ def test_an_output_whose_place_is_lost_gets_everything_again(path, receiver):
     assert numbers(receiver.events) == [1, 2, 3, 4, 5, 6]
 
 
+@pytest.mark.parametrize(
+    ("sound", "garbled", "lost"),
+    [
+        (b"]]QR-Codeitem 1", b"]}QR-Codeitem 1", [2]),
+        (b"item 1item", b"item\xff1item", [2]),
+        (b"device TEXT", b"dexice TEXT", []),
+        (b"CREATE TABLE outages", b"CREATE \xcaABLE outages", []),
+    ],
+)
+def test_one_wrong_byte_blocks_no_output(path, receiver, sound, garbled, lost):
+    write(path, 3, waiting_for="erp")
+    assert sound in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(sound, garbled))
+    run(path, receiver)
+    run(path, receiver)
+    assert numbers(receiver.events) == [seq for seq in range(1, 6) if seq not in lost]
+
+
 def test_a_log_that_was_cut_short_keeps_its_beginning(path):
     write(path, 3000)
     os.truncate(path, path.stat().st_size * 2 // 3)

@@ -1,15 +1,21 @@
 """Opening the log's file to read it, and telling its troubles apart."""
 
+import re
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from json import JSONDecodeError
 from pathlib import Path
+from typing import Any
 
 from edge.errors import EdgeError
+from edge.service.events import Event
 from edge.service.log import schema
 
+# Damage to a text, or to the definition of a table, has no error code of its own.
+_SIGNS_OF_DAMAGE = re.compile(
+    "Could not decode to UTF-8|no such (column|table)|has no column|unsupported file format"
+)
 OPENING = threading.RLock()
 """Held to open or to replace a log, so that no thread pairs the old file with the new one's side files."""
 
@@ -20,8 +26,24 @@ def require(path: Path) -> None:
 
 
 def is_damage(error: BaseException) -> bool:
-    in_a_row = isinstance(error, JSONDecodeError) or str(error).startswith("Could not decode to UTF-8")
-    return in_a_row or _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    has_its_code = _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return has_its_code or bool(_SIGNS_OF_DAMAGE.search(str(error)))
+
+
+def damage(what: str) -> sqlite3.Error:
+    error = sqlite3.DatabaseError(what)
+    error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+    return error
+
+
+def is_whole(row: Sequence[Any]) -> bool:
+    """Whether the row makes an event that can be sent. SQLite notices no damage within a value."""
+    try:
+        event = Event.from_row(row)
+        event.as_json()
+    except (TypeError, ValueError, OverflowError, OSError):
+        return False
+    return None not in event[: Event._fields.index("corners")]
 
 
 def is_disk_trouble(error: BaseException) -> bool:
@@ -34,10 +56,13 @@ def _code(error: BaseException) -> int:
 
 def format_of(connection: sqlite3.Connection, path: Path) -> int:
     """The log's format, or 0 for a blank file. Refuses a file that is something else."""
-    application, version, tables = connection.execute(
-        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
-        " FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
+    try:
+        application, version, tables = connection.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    except UnicodeDecodeError:  # SQLite's message quotes the damaged bytes.
+        raise damage("the definition of a table is damaged") from None
     if tables and application != schema.APPLICATION_ID:
         raise EdgeError(f"{path} is another program's database, not a log")
     if tables and version > schema.VERSION:
@@ -89,9 +114,7 @@ def write_ahead_bytes(path: Path) -> int:
 def check_integrity(connection: sqlite3.Connection) -> None:
     (verdict,) = connection.execute("PRAGMA main.quick_check(1)").fetchone()
     if verdict != "ok":
-        error = sqlite3.DatabaseError(verdict.splitlines()[-1])
-        error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
-        raise error
+        raise damage(verdict.splitlines()[-1])
 
 
 def number(connection: sqlite3.Connection, query: str, *parameters: object) -> int:

@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
-from json import JSONDecodeError
 
 from edge.errors import EdgeError
 from edge.service.config import Log
@@ -113,14 +112,16 @@ class Journal(Ledger):
         try:
             with file.reading(self._store.path) as connection:
                 query = f"SELECT {schema.COLUMNS} FROM events WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?"
-                stored = [Event.from_row(row) for row in connection.execute(query, (seq, last_stored, most))]
-        except (sqlite3.Error, JSONDecodeError) as error:
+                rows = connection.execute(query, (seq, last_stored, most)).fetchall()
+            if not all(map(file.is_whole, rows)):
+                raise file.damage(f"an event after {seq} is garbled")
+        except sqlite3.Error as error:
             if file.is_damage(error):
                 self._damage[generation] = error
             raise OSError(f"cannot read the log: {error}") from error
-        if not stored and not in_memory:  # They were pruned or lost, which has been reported.
+        if not rows and not in_memory:  # They were pruned or lost, which has been reported.
             raise EventsGone(last_stored)
-        return stored or in_memory
+        return [Event.from_row(row) for row in rows] or in_memory
 
     def _write_until_closed(self) -> None:
         while not self._closing:

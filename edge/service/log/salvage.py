@@ -9,14 +9,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from edge.service.events import Event
 from edge.service.log import file, schema
 
 _logger = logging.getLogger(__name__)
 _EVENTS_AT_ONCE = 2000
 _LEAST_EVENT_BYTES = 40
 _ROOM_NEEDED = 1.2  # Times the damaged file's size, as a copy of format 1 gains columns.
-_SELECT = f"SELECT {schema.COLUMNS}, running_ms FROM events"
+_SELECT = "SELECT * FROM events"  # By position, since a column's name may be damaged too.
 _LAST_NUMBER_SOURCES = (
     "SELECT seq FROM events WHERE instr(id, '-' || seq) ORDER BY seq DESC LIMIT 1",
     "SELECT max(+seq) FROM main.events INDEXED BY events_by_time",
@@ -44,7 +43,7 @@ def salvage(
             target.executemany("INSERT INTO cursors (output, seq) VALUES (?, ?)", places.items())
         for table in ("log", "cursors", "refusals", "resends", "outages"):
             for row in _rows(source, f"SELECT * FROM {table}") or ():
-                with suppress(sqlite3.IntegrityError):
+                with suppress(sqlite3.IntegrityError, sqlite3.OperationalError):
                     target.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
         first, last = _span(source, target, last_seq, path.stat().st_size)
         if shutil.disk_usage(path).free < path.stat().st_size * _ROOM_NEEDED:
@@ -106,17 +105,8 @@ def _events(source: sqlite3.Connection | None, first: int, last: int) -> Iterato
         if rows is None or [row[0] for row in rows] != list(numbers):
             # A scan ends at the first bad page, but a look-up by number goes round it.
             rows = [row for seq in numbers for row in _rows(source, f"{_SELECT} WHERE seq = ?", seq) or ()]
-        yield list({row[0]: row for row in rows if row[0] in numbers and _is_whole(row)}.values())
+        yield list({row[0]: row for row in rows if row[0] in numbers and file.is_whole(row[:-1])}.values())
         first = numbers.stop
-
-
-def _is_whole(row: Sequence[Any]) -> bool:
-    try:
-        event = Event.from_row(row[:-1])
-        event.as_json()
-    except (TypeError, ValueError, OverflowError, OSError):
-        return False
-    return None not in event[: Event._fields.index("corners")]
 
 
 def _gaps(target: sqlite3.Connection, first: int, last: int) -> list[range]:
