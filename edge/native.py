@@ -5,10 +5,18 @@ core. It reads its settings once, when it loads, and only from the environment.
 """
 
 import os
+from importlib.util import find_spec
+
+import edge
 
 _SPINS = "GOMP_SPINCOUNT"
 _user_has_chosen = _SPINS in os.environ or "OMP_WAIT_POLICY" in os.environ
 
+if not find_spec("edge._core"):
+    # Python that starts in a checkout takes its edge/ for the installed one, which alone has the extension.
+    from pkgutil import extend_path
+
+    edge.__path__ = extend_path(edge.__path__, "edge")
 if not _user_has_chosen:
     # Bridges the steps of a frame. More hurts when other programs want the cores.
     os.environ[_SPINS] = "2000"

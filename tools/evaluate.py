@@ -6,6 +6,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+import tools  # noqa: F401  First, to explain any library that is missing.
+
+# isort: split
 from edge.commands import run_command
 from tools.evaluation.commands import main
 

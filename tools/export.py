@@ -3,11 +3,14 @@
 import sys
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import tools  # noqa: F401  First, to explain any library that is missing.
+
+# isort: split
 import click
 import cv2
 import torch
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from edge.errors import EdgeError
 from edge.tflite import MODELS
