@@ -56,21 +56,26 @@ def differences(arm: Emulator) -> Iterator[str]:
     print(f"Compared {len(here['regions'])} localizers and {len(here['outputs'])} models")
 
 
-def daemon_faults(arm: Emulator) -> Iterator[str]:
-    edge = ["-c", "import sys; from edge.commands import main; sys.exit(main())"]
-    # A file, since a live source would leave the emulator no time for most frames.
+def write_belt_video(path: Path) -> list[str]:
+    """The sorted texts on it. A file, since a live source would leave an emulator no time for most frames."""
     belt = Belt(2)
     video = cv2.VideoWriter(
-        str(arm.folder / "belt.avi"), cv2.VideoWriter.fourcc(*"MJPG"), FRAMES_A_SECOND, (WIDTH, HEIGHT), False
+        str(path), cv2.VideoWriter.fourcc(*"MJPG"), FRAMES_A_SECOND, (WIDTH, HEIGHT), False
     )
     for index in range(len(belt)):
         video.write(belt.frame(index))
     video.release()
+    return sorted(symbol.text for symbol in belt.symbols())
+
+
+def daemon_faults(arm: Emulator) -> Iterator[str]:
+    edge = ["-c", "import sys; from edge.commands import main; sys.exit(main())"]
+    texts = write_belt_video(arm.folder / "belt.avi")
     arm.python(*edge, "run", "--source", "belt.avi", "--no-page", "--log", "belt.db")
     events = arm.python(*edge, "log", "--log", "belt.db", "--json").stdout.splitlines()
     logged = sorted(json.loads(event)["text"] for event in events)
     print(f"The daemon logged {logged}")
-    if logged != sorted(symbol.text for symbol in belt.symbols()):
+    if logged != texts:
         yield "that is not what the belt carried"
 
 

@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,11 +17,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge.errors import EdgeError
+from tools.debian.wheel import ARM_COMPILER, CHECKOUT, PYPROJECT, build_arm_wheel
 
 HERE = Path(__file__).parent
-CHECKOUT = HERE.parents[1]
 CACHE = CHECKOUT / "build" / "arm"
-COMPILER = "aarch64-linux-gnu-g++"
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Emulator:
 
 @contextmanager
 def emulator() -> Iterator[Emulator]:
-    for program in ("qemu-aarch64", COMPILER):
+    for program in ("qemu-aarch64", ARM_COMPILER):
         if not shutil.which(program):
             raise EdgeError(f"{program} is missing: apt-get install qemu-user g++-aarch64-linux-gnu")
     CACHE.mkdir(parents=True, exist_ok=True)
@@ -57,7 +55,8 @@ def emulator() -> Iterator[Emulator]:
         with (CACHE / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             sysroot = _make_sysroot()
-            wheel = _build_wheel(sysroot, folder)
+            # Not stripped, since the check for NEON goes by the functions' names.
+            wheel = build_arm_wheel(Path(sys.executable), folder, sysroot, "3.11", strip=False)
             _run("gcc", "-O2", "-shared", "-fPIC", HERE / "count.c", "-o", CACHE / "count.so")
         with zipfile.ZipFile(wheel) as archive:
             archive.extractall(folder)
@@ -65,32 +64,22 @@ def emulator() -> Iterator[Emulator]:
         yield Emulator(sysroot, folder)
 
 
+def cpuinfo() -> str:
+    """A Cortex-A72's /proc/cpuinfo. XNNPACK reads that file, and crashes on the host's."""
+    return "".join(
+        f"processor\t: {number}\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\n"
+        "CPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n"
+        for number in range(os.sysconf("SC_NPROCESSORS_CONF"))
+    )
+
+
 def _make_sysroot() -> Path:
-    requirements = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
+    requirements = PYPROJECT["project"]["dependencies"]
     sysroot = CACHE / f"sysroot-{hashlib.sha256(repr(requirements).encode()).hexdigest()[:8]}"
-    if not (sysroot / "proc/cpuinfo").exists():  # The script writes this file last.
+    if not (sysroot / "proc/cpuinfo").exists():  # Which is written last.
         _run(HERE / "sysroot.sh", sysroot, *requirements, env=os.environ | {"PYTHON": sys.executable})
+        (sysroot / "proc/cpuinfo").write_text(cpuinfo())  # qemu prefers the file in the sysroot.
     return sysroot
-
-
-def _build_wheel(sysroot: Path, folder: Path) -> Path:
-    settings = {
-        "build-dir": CACHE / f"cmake-{sysroot.name}",
-        "cmake.define.CMAKE_SYSTEM_NAME": "Linux",
-        "cmake.define.CMAKE_SYSTEM_PROCESSOR": "aarch64",
-        "cmake.define.CMAKE_CXX_COMPILER": COMPILER,
-        "cmake.define.CMAKE_CXX_FLAGS": f"-idirafter {sysroot}/usr/include",
-        "cmake.define.Python_INCLUDE_DIR": sysroot / "usr/include/python3.11",
-        "cmake.define.PYBIND11_USE_CROSSCOMPILING": "ON",
-        "install.strip": "false",  # The check for NEON goes by the functions' names.
-    }
-    target = {
-        "_PYTHON_HOST_PLATFORM": "linux-aarch64",
-        "SETUPTOOLS_EXT_SUFFIX": ".cpython-311-aarch64-linux-gnu.so",
-    }
-    pip = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", f"--wheel-dir={folder}"]
-    _run(*pip, *(f"-C{key}={value}" for key, value in settings.items()), CHECKOUT, env=os.environ | target)
-    return next(folder.glob("*aarch64.whl"))
 
 
 def _run(

@@ -13,8 +13,3 @@ for deb in "$state"/archives/*.deb; do dpkg -x "$deb" "$root"; done
 find "$root" -type l -lname '/*' | while read -r link; do ln -sfnr "$root$(readlink "$link")" "$link"; done
 "${PYTHON:-python3}" -m pip install -q --disable-pip-version-check --no-warn-conflicts --target "$root/site" --only-binary=:all: --python-version 3.11 \
   --platform=manylinux{_2_28,_2_27,_2_26,2014}_aarch64 "$@"
-
-# XNNPACK reads /proc/cpuinfo and crashes on the host's; qemu prefers the file in the sysroot.
-for cpu in $(seq 0 $(($(nproc --all) - 1))); do
-  printf 'processor\t: %d\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n' "$cpu"
-done > "$root/proc/cpuinfo"
