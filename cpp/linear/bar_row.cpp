@@ -18,12 +18,17 @@ float narrow_width(const float* edges, int count) {
 
 }  // namespace
 
+Narrow measure_narrow(const float* edges, int count) {
+  const float bar = narrow_width(edges, count), space = narrow_width(edges + 1, count - 1);
+  const float width = std::max(0.5f, (bar + space) / 2);
+  return {width, std::clamp((bar - space) / 2, -width / 2, width / 2)};
+}
+
 const BarRow& draw_bar_row(const float* edges, int count) {
   thread_local BarRow kept;
   BarRow& row = kept;
-  const float bar = narrow_width(edges, count), space = narrow_width(edges + 1, count - 1);
-  row.narrow = std::max(0.5f, (bar + space) / 2);
-  const float spread = std::clamp((bar - space) / 2, -row.narrow / 2, row.narrow / 2);
+  const auto [narrow, spread] = measure_narrow(edges, count);
+  row.narrow = narrow;
   row.pixels.assign(kWidestPixels, 255);
   row.places.assign(1, kWidestPixels);
   float place = kWidestPixels + 0.5f;

@@ -6,6 +6,13 @@
 
 namespace edge {
 
+// In the edges' unit.
+struct Narrow {
+  float width;   // of a narrow element
+  float spread;  // by which bars are too wide, and spaces too narrow
+};
+Narrow measure_narrow(const float* edges, int count);
+
 struct BarRow {
   std::vector<std::uint8_t> pixels;
   std::vector<int> places;  // of each edge in `pixels`

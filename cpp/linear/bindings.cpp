@@ -1,12 +1,101 @@
 #include "common/binding.h"
+#include "linear/bar_bend.h"
 #include "linear/bar_edges.h"
 #include "linear/bar_lean.h"
 #include "linear/bar_row.h"
 #include "linear/bar_slopes.h"
+#include "linear/redrawing.h"
 
 namespace edge {
+namespace {
+
+using Floats = py::array_t<float, py::array::c_style>;
+constexpr int kMostEdges = 1024;  // Over a hundred characters.
+
+std::vector<float> to_vector(const Floats& values, py::ssize_t least, py::ssize_t most) {
+  require(values.ndim() == 1 && least <= values.size() && values.size() <= most, "a row's length is out of range");
+  require(std::all_of(values.data(), values.data() + values.size(), [](float x) { return std::abs(x) < 1e6f; }),
+          "a value is out of range");
+  return {values.data(), values.data() + values.size()};
+}
+
+linear::Profile to_profile(const Floats& tones, const Floats& weights) {
+  return {to_vector(tones, 2, kMaxSide), to_vector(weights, tones.size(), tones.size())};
+}
+
+// As in edge.ladder.linear.grammars.
+using PlaceFields = std::tuple<std::vector<linear::Pattern>, std::vector<int>, bool, bool>;
+
+linear::Grammar to_grammar(const std::vector<PlaceFields>& places) {
+  require(places.size() >= 2, "a grammar needs two places");
+  linear::Grammar grammar;
+  for (const auto& [patterns, next, checked, unlisted] : places) {
+    const auto is_pattern = [](const auto& each) { return !each.empty() && each.find_first_not_of("123456789wg") == each.npos; };
+    require(!patterns.empty() && std::all_of(patterns.begin(), patterns.end(), is_pattern), "expected patterns");
+    for (const int place : next) require(0 < place && place < int(places.size()), "no such place");
+    grammar.places.push_back({patterns, next, checked, unlisted});
+  }
+  return grammar;
+}
+
+void bind_redrawing(py::module_& module) {
+  using linear::Grammar, linear::Redrawing, linear::Search;
+  py::class_<Redrawing>(module, "Redrawing")
+      .def_readonly("grammar", &Redrawing::grammar)
+      .def_readonly("backwards", &Redrawing::backwards)
+      .def_readonly("patterns", &Redrawing::patterns)
+      .def_readonly("odds", &Redrawing::odds)
+      .def_readonly("flaws", &Redrawing::flaws)
+      .def_readonly("jumps", &Redrawing::jumps)
+      .def_readonly("checked", &Redrawing::checked)
+      .def_readonly("bounds", &Redrawing::bounds)
+      .def_readonly("papers", &Redrawing::papers)
+      .def_readonly("contrasts", &Redrawing::contrasts)
+      .def_readonly("first_module", &Redrawing::first_module)
+      .def_readonly("last_module", &Redrawing::last_module)
+      .def_readonly("blur", &Redrawing::blur)
+      .def_readonly("unexplained", &Redrawing::unexplained)
+      .def_readonly("noise", &Redrawing::noise)
+      .def_property_readonly("edges", [](const Redrawing& own) { return Floats(own.edges.size(), own.edges.data()); });
+
+  py::class_<Grammar>(module, "Grammar")
+      .def(py::init(&to_grammar))
+      .def("redraw", [](const Grammar& grammar, const Floats& tones, const Floats& weights, const Floats& edges,
+                        bool backwards, bool settled) {
+        const linear::Profile profile = to_profile(tones, weights);
+        const std::vector<float> rising = to_vector(edges, 4, kMaxSide);
+        require(rising.size() % 2 == 0 && std::is_sorted(rising.begin(), rising.end()), "expected pairs of edges");
+        std::optional<Redrawing> redrawing;
+        if (rising.size() <= kMostEdges)
+          without_gil([&] { redrawing = redraw_edges(grammar, profile, rising, backwards, settled); });
+        return redrawing;
+      });
+
+  py::class_<Search>(module, "Search")
+      .def(py::init<const std::vector<Grammar>&>())
+      .def("find", [](const Search& search, const Floats& tones, const Floats& weights, float start, float stop) {
+        const linear::Profile profile = to_profile(tones, weights);
+        require(0 <= start && start < stop && stop <= tones.size(), "the ends are out of range");
+        std::vector<Redrawing> redrawings;
+        long work = 0;
+        without_gil([&] { redrawings = redraw_likeliest(search, profile, start, stop, work); });
+        return std::pair(redrawings, work);
+      });
+}
+
+}  // namespace
 
 void bind_linear(py::module_& module) {
+  bind_redrawing(module);
+
+  module.def("follow_bars", [](const Bytes& image) {
+    const Gray rows = view(image);
+    require(rows.width >= 2, "expected a strip");
+    py::array_t<float> profile(rows.width);
+    follow_bars(rows, profile.mutable_data());
+    return profile;
+  });
+
   using Place = std::complex<float>;
   module.def("measure_lean", [](const Bytes& image, Place centre, Place across, Place down) {
     const auto [lean, fan, facing] = measure_lean(view(image), centre, across, down);
