@@ -55,6 +55,7 @@ void bind_redrawing(py::module_& module) {
       .def_readonly("last_module", &Redrawing::last_module)
       .def_readonly("blur", &Redrawing::blur)
       .def_readonly("unexplained", &Redrawing::unexplained)
+      .def_readonly("misfit", &Redrawing::misfit)
       .def_readonly("noise", &Redrawing::noise)
       .def_property_readonly("edges", [](const Redrawing& own) { return Floats(own.edges.size(), own.edges.data()); });
 
@@ -71,14 +72,20 @@ void bind_redrawing(py::module_& module) {
         return redrawing;
       });
 
+  py::class_<linear::Ends>(module, "Ends").def_readonly("start", &linear::Ends::start).def_readonly("stop", &linear::Ends::stop);
+  module.def("find_ends", [](const Floats& tones, float start, float stop) {
+    require(0 <= start && start < stop && stop <= tones.size(), "the ends are out of range");
+    return linear::find_ends(to_vector(tones, 2, kMaxSide), start, stop);
+  });
+
   py::class_<Search>(module, "Search")
       .def(py::init<const std::vector<Grammar>&>())
-      .def("find", [](const Search& search, const Floats& tones, const Floats& weights, float start, float stop) {
+      .def("find", [](const Search& search, const Floats& tones, const Floats& weights, const linear::Ends& ends) {
         const linear::Profile profile = to_profile(tones, weights);
-        require(0 <= start && start < stop && stop <= tones.size(), "the ends are out of range");
+        require(ends.stop <= tones.size(), "the ends are out of range");
         std::vector<Redrawing> redrawings;
         long work = 0;
-        without_gil([&] { redrawings = redraw_likeliest(search, profile, start, stop, work); });
+        without_gil([&] { redrawings = redraw_likeliest(search, profile, ends, work); });
         return std::pair(redrawings, work);
       });
 }

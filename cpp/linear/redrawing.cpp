@@ -7,6 +7,7 @@ namespace edge::linear {
 namespace {
 
 constexpr int kRoundsFromEdges = 5, kRoundsFromSearch = 6;
+constexpr int kUnsureSamples = 6;  // At the far end of each quiet zone, where a border may be.
 constexpr float kIdealWide = 2.5f;  // Modules: in the middle of what decoders accept.
 
 Redrawing redraw(const Grammar& grammar, const Profile& profile, const Candidate& candidate, bool backwards,
@@ -33,6 +34,10 @@ Redrawing redraw(const Grammar& grammar, const Profile& profile, const Candidate
   out.last_module = drawing.module(drawing.count() - 1) * drawing.step;
   out.blur = drawing.blur(), out.unexplained = comparison.unexplained;
   out.noise = std::sqrt(drawing.usual_misfit) * drawing.unit;
+  float squares = 0;
+  const int first = drawing.first_sample(-1) + kUnsureSamples, end = drawing.first_sample(drawing.count() + 1) - kUnsureSamples;
+  for (int x = first; x < end; ++x) squares += drawing.weights[x] * drawing.residual[x] * drawing.residual[x];
+  out.misfit = std::sqrt(squares / std::max(end - first, 1)) * drawing.unit;
   return out;
 }
 
@@ -49,15 +54,15 @@ std::optional<Redrawing> redraw_edges(const Grammar& grammar, const Profile& pro
   return redraw(grammar, profile, candidate, backwards, kRoundsFromEdges, settled);
 }
 
-std::vector<Redrawing> redraw_likeliest(const Search& search, const Profile& profile, float start, float stop,
+std::vector<Redrawing> redraw_likeliest(const Search& search, const Profile& profile, const Ends& ends,
                                         long& work) {
   std::vector<Redrawing> redrawings;
-  for (const auto& [grammar, backwards, candidate] : search.find(profile, start, stop, work)) {
+  for (const auto& [grammar, backwards, candidate] : search.find(profile, ends, work)) {
     redrawings.push_back(redraw(search.grammars()[grammar], profile, candidate, backwards, kRoundsFromSearch, true));
     redrawings.back().grammar = grammar;
   }
   std::stable_sort(redrawings.begin(), redrawings.end(),
-                   [](const Redrawing& a, const Redrawing& b) { return a.noise < b.noise; });
+                   [](const Redrawing& a, const Redrawing& b) { return a.misfit < b.misfit; });
   return redrawings;
 }
 

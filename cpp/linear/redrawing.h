@@ -22,6 +22,7 @@ struct Redrawing {
   float blur;                                   // a standard deviation in modules
   float unexplained;                            // as in Comparison
   float noise;                                  // the usual residual
+  float misfit;  // the root of the mean squared residual
 };
 
 // The symbol whose bars have these edges, which rise along the profile. With `settled`, better rivals
@@ -29,7 +30,7 @@ struct Redrawing {
 std::optional<Redrawing> redraw_edges(const Grammar& grammar, const Profile& profile, std::vector<float> edges, bool backwards, bool settled);
 
 // The symbols that a search finds, the one that explains the profile best first.
-std::vector<Redrawing> redraw_likeliest(const Search& search, const Profile& profile, float start, float stop,
+std::vector<Redrawing> redraw_likeliest(const Search& search, const Profile& profile, const Ends& ends,
                                         long& work);
 
 }  // namespace edge::linear

@@ -12,6 +12,7 @@ constexpr int kOverlap = 8;  // Samples beyond a character that still show a cha
 // Half the number of independent residuals in a character. With the noise unknown, the likelihood of a sum
 // of squares falls with this power of it.
 constexpr float kSharpness = 5;
+constexpr float kSharpBlur = 0.7f;  // Modules. More blur leaves fewer independent residuals.
 constexpr float kModelError = 0.002f;  // Share of the signal that no drawing is trusted to be right within.
 constexpr float kGlareDeviations = 3;  // A sample this much lighter than paper shows glare or a cover.
 constexpr float kLeastGlare = 0.05f;   // Share of the contrast.
@@ -82,7 +83,8 @@ Comparison compare_with_rivals(const Grammar& grammar, const Drawing& drawing) {
     step[middle + lag] = step[middle + lag - 1] + drawing.kernel[std::abs(lag)];
 
   std::vector<Pattern> alternatives;
-  std::vector<float> without, with;
+  std::vector<float> without, with, distances;
+  const float sharpness = kSharpness / std::max(drawing.blur() / kSharpBlur, 1.f);
   int elements = 0;
   for (int index = 0; index < drawing.count(); elements += drawing.characters[index++].pattern.size()) {
     const Character& own = drawing.characters[index];
@@ -100,21 +102,26 @@ Comparison compare_with_rivals(const Grammar& grammar, const Drawing& drawing) {
     };
     const float misfit = drawing.misfits[index + 1], own_squares = misfit_of(&blurred[first]);
     const float noise = (stop - start + 1) * (misfit + drawing.usual_misfit + kModelError * signal) / 2;
-    Support support{0, (misfit - 2 * drawing.usual_misfit) / signal, jump_at(drawing, index), own.pattern, 1e3f};
+    Support support{0, (stop - start) * (misfit - 2 * drawing.usual_misfit), jump_at(drawing, index), own.pattern, 1e3f};
 
     without.assign(blurred.begin() + first, blurred.begin() + first + count);
     add(own.pattern, -1, without);
     list_alternatives(grammar, own, alternatives);
+    float nearest = 1e9f;
     for (const Pattern& pattern : alternatives) {
       with = without;
       add(pattern, 1, with);
-      const float excess = (misfit_of(with.data()) - own_squares) / noise;
-      const float lead = std::copysign(kSharpness * std::log1p(std::abs(excess)), excess);
+      const float distance = misfit_of(with.data()) - own_squares, excess = distance / noise;
+      nearest = std::min(nearest, distance);
+      const float lead = std::copysign(sharpness * std::log1p(std::abs(excess)), excess);
       support.odds += std::exp(std::min(-lead, 20.f));
       if (lead < support.lead) support.lead = lead, support.rival = pattern;
     }
     comparison.characters.push_back(support);
+    if (!alternatives.empty()) distances.push_back(nearest);
   }
+  const float usual_distance = std::max(distances.empty() ? 0 : median(distances), 1e-4f);
+  for (Support& support : comparison.characters) support.flaw /= usual_distance;
   return comparison;
 }
 

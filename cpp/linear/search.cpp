@@ -26,22 +26,21 @@ constexpr float kWideRatios[] = {2.05f, 2.5f, 3};
 
 constexpr float kModuleStep = 1.06f;    // Between hypotheses. Slips make up the rest.
 constexpr int kModuleSteps = 5;         // To each side of what the profile's grain suggests.
-constexpr float kDepthRange = 1.45f;    // The factor by which the bars' depth may differ from a blur's.
+constexpr float kDepthRange = 1.55f;    // The factor by which the bars' depth may differ from a blur's.
 constexpr float kLengthRange = 1.22f;   // The same for the module of a symbol of fixed length: perspective.
 constexpr float kSlip = 0.36f;          // Modules by which a character may end early or late.
-constexpr float kSlipCost = 0.4f;       // In log-odds, as all costs are.
+constexpr float kSlipCost = 0.3f;       // In log-odds, as all costs are.
 constexpr float kDrift = 0.5f;          // The share of a slip that the next characters inherit.
-constexpr float kOffsetIgnored = 0.7f;  // The share of a character's mean error that is put down to light.
-constexpr float kLeastMisfit = 0.04f;   // Share of the variance: the search's drawings are rough.
+constexpr float kOffsetIgnored = 0.9f;  // The share of a character's mean error that is put down to light.
+constexpr float kLeastMisfit = 0.07f;   // Share of the variance: the search's drawings are rough.
 constexpr float kChanceMisfit = 0.3f;   // What wrong characters reach. It costs nothing.
 constexpr float kEndSlack = 2.5f;       // Modules between a symbol's end and the profile's.
-constexpr float kLeastGrains = 14;      // In a profile. Fewer cannot tell symbols apart.
 
 struct Stage {
   float grains;  // How far the search runs.
   int beam, kept;
 };
-constexpr Stage kStages[] = {{14, 2, 120}, {40, 5, 24}, {1e6f, 14, 3}};
+constexpr Stage kStages[] = {{6, 1, 100}, {14, 2, 32}, {40, 5, 10}, {1e6f, 8, 3}};
 
 // The share of ink that is seen at a distance after an edge.
 class BlurredEdge {
@@ -78,19 +77,6 @@ struct Group {
   std::vector<float> norms, means;
   std::vector<std::array<float, kTail>> tails;
 };
-
-// The lag at which a sequence is half like itself, in samples.
-float grain_of(const std::vector<float>& values, int first, int end) {
-  float last = 0, whole = 0;
-  for (int lag = 0; lag < (end - first) / 4; ++lag) {
-    const float* from = values.data() + first;
-    const float shared = std::inner_product(from, from + end - first - lag, from + lag, 0.f);
-    if (lag == 0) whole = shared;
-    if (shared < whole / 2) return lag - (whole / 2 - shared) / (last - shared);
-    last = shared;
-  }
-  return end - first;
-}
 
 namespace hot {
 
@@ -219,79 +205,6 @@ namespace {
 
 using Style = Search::Style;
 
-class Sums {
- public:
-  explicit Sums(const std::vector<float>& values) : sums_(values.size() + 1) {
-    for (std::size_t x = 0; x < values.size(); ++x) sums_[x + 1] = sums_[x] + values[x];
-  }
-  float mean(float from, float to) const {
-    const int size = sums_.size() - 1, first = int(std::clamp(from, 0.f, size - 1.f));
-    const int end = int(std::clamp(to, first + 1.f, float(size)));
-    return (sums_[end] - sums_[first]) / (end - first);
-  }
-
- private:
-  std::vector<double> sums_;
-};
-
-// Where blank paper gives way to bars, near `guess`: the darkening's middle, and the paper's tone.
-std::pair<float, float> find_start(const std::vector<float>& tones, float guess, float length) {
-  const int size = tones.size(), quiet = std::max(2, int(0.035f * length));
-  const Sums sums(tones);
-  int best = -1;
-  float best_drop = 0;
-  for (int x = std::max(1, int(guess - 0.2f * length)); x < std::min<float>(size, guess + 0.25f * length); ++x) {
-    const float darkest = *std::min_element(&tones[std::max(0, x - quiet)], &tones[x]);
-    // Further in, as wide a space may come; but there bars lie on both sides.
-    const float drop = darkest - (sums.mean(x, x + quiet) + sums.mean(x, x + 4 * quiet)) / 2 +
-                       (sums.mean(x - 2 * quiet, x) - sums.mean(x - quiet, x)) / 2;
-    if (drop > best_drop) best_drop = drop, best = x;
-  }
-  if (best < 0) return {-1, 0};
-  const float paper = sums.mean(best - quiet, best), level = paper - 0.45f * (paper - sums.mean(best, best + 2 * quiet));
-  int x = std::max(0, best - quiet / 2);
-  while (x + 1 < size && tones[x] > level) ++x;
-  return {float(x), paper};
-}
-
-// A profile in one direction, as darkening with a mean of 0 and a deviation of 1 over the code.
-struct Signal {
-  std::vector<float> values;
-  float start, stop, grain;
-  float depth;  // From the quiet zones to the mean.
-
-  float at(float position) const {
-    position = std::clamp(position - 0.5f, 0.f, values.size() - 1.001f);
-    const int whole = int(position);
-    return values[whole] + (position - whole) * (values[whole + 1] - values[whole]);
-  }
-};
-
-bool standardize(const Profile& profile, float rough_start, float rough_stop, Signal& signal) {
-  const std::vector<float>& tones = profile.tones;
-  const int size = tones.size();
-  const auto [start, left_paper] = find_start(tones, rough_start, rough_stop - rough_start);
-  const auto [from_end, right_paper] = find_start({tones.rbegin(), tones.rend()}, size - rough_stop, rough_stop - rough_start);
-  const float stop = size - from_end, reach = (stop - start) / 5;
-  if (start < 0 || from_end < 0 || reach < 8) return false;
-
-  const Sums sums(tones);
-  signal.values.resize(size);
-  float squares = 0, depth = 0;
-  for (int x = 0; x < size; ++x) {
-    const float middle = std::clamp<float>(x, start + reach / 4, stop - reach / 4);
-    const float light = sums.mean(std::max(middle - reach, start), std::min(middle + reach, stop)) + 8;
-    signal.values[x] = 1 - (tones[x] + 8) / light;
-    if (start <= x && x < stop) squares += signal.values[x] * signal.values[x];
-    if (x == 0 || x == size - 1) depth += ((x ? right_paper : left_paper) + 8) / light - 1;
-  }
-  const float deviation = std::sqrt(squares / (stop - start)) + 1e-6f;
-  for (int x = 0; x < size; ++x) signal.values[x] /= deviation;
-  signal.start = start, signal.stop = stop, signal.depth = depth / 2 / deviation;
-  signal.grain = grain_of(signal.values, int(start), int(stop));
-  return stop - start > 2 * kLeastGrains * signal.grain;
-}
-
 struct Hypothesis {
   const Style* style;
   bool backwards;
@@ -340,8 +253,9 @@ class Beam {
       const Group& group = style.groups[group_index];
       const float beyond = (path.end - signal.stop) / path.module + group.modules;
       if (is_last ? std::abs(beyond) > kEndSlack : beyond > 0) continue;
-      // A guard is too short to show a slip.
-      for (int slip = -(group.modules > 4); slip <= (group.modules > 4); ++slip) {
+      // A guard is too short to show a slip, and the first character's is in the choice of its start.
+      const int most = group.modules > 4 && path.place >= 0;
+ for (int slip = -most; slip <= most; ++slip) {
         const float stretch = slip * kSlip / group.modules, module = path.module * (1 + stretch);
         float seen[kMostSamples], sum = 0, squares = 0;
         for (int sample = 0; sample < group.samples; ++sample) {
@@ -417,11 +331,10 @@ Search::Search(const std::vector<Grammar>& grammars) : grammars_(grammars) {
 
 Search::~Search() = default;
 
-std::vector<Found> Search::find(const Profile& profile, float start, float stop, long& work) const {
-  Signal signals[2];
-  if (!standardize(profile, start, stop, signals[0])) return {};
+std::vector<Found> Search::find(const Profile& profile, const Ends& ends, long& work) const {
+  Signal signals[2] = {Signal(profile.tones, ends), Signal(profile.tones, ends)};
+  if (!signals[0].has_bars()) return {};
   const float size = profile.tones.size(), length = signals[0].stop - signals[0].start;
-  signals[1] = signals[0];
   std::reverse(signals[1].values.begin(), signals[1].values.end());
   signals[1].start = size - signals[0].stop, signals[1].stop = size - signals[0].start;
 

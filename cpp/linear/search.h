@@ -1,10 +1,10 @@
 // The likeliest character sequences in a profile whose bars are too blurred or faint to have edges.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "linear/drawing.h"
+#include "linear/signal.h"
 
 namespace edge::linear {
 
@@ -20,8 +20,8 @@ class Search {
   explicit Search(const std::vector<Grammar>& grammars);
   ~Search();
 
-  // Best first. The code lies roughly from `start` to `stop`. `work` gets the characters that were compared.
-  std::vector<Found> find(const Profile& profile, float start, float stop, long& work) const;
+  // Best first. `work` gets the characters that were compared.
+  std::vector<Found> find(const Profile& profile, const Ends& ends, long& work) const;
 
   const std::vector<Grammar>& grammars() const { return grammars_; }
 
