@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Literal, NamedTuple
 
 from edge.errors import EdgeError
@@ -23,6 +24,12 @@ class Format(NamedTuple):
     least_spare: Mapping[str, float] = {}
     """More than this share of the error correction must be left unused, by version or for all ("")."""
     by_default: bool = True
+    grammar: str = ""
+    """The name of a linear symbol's characters in `edge.ladder.linear.grammars`."""
+    ends: Literal["closed", "quiet", "open"] = "closed"
+    """What shows that a linear symbol is whole. `closed`: its own end patterns. `quiet`: those are so plain
+    that blank paper must follow. `open`: a part of a longer code can be valid, so no bars may go on either."""
+    takes_add_on: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -36,19 +43,19 @@ _SOME, _A_QUARTER, FLAWLESS = 0.0, 0.25, 0.999
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("EAN-13", "bars", ("EAN13",), "weak"),
-        Format("EAN-8", "bars", ("EAN8",), "weak"),
-        Format("UPC-A", "bars", ("UPCA",), "weak"),
-        Format("UPC-E", "bars", ("UPCE",), "weak"),
-        Format("CODE-128", "bars", ("Code128",), "strong"),
-        Format("CODE-39", "bars", ("Code39Std",), "none"),
-        Format("CODE-93", "bars", ("Code93",), "strong"),
-        Format("Codabar", "bars", ("Codabar",), "none"),
-        Format("I2/5", "bars", ("ITF",), "none"),
-        Format("DataBar", "bars", ("DataBarOmni", "DataBarStk", "DataBarStkOmni"), "strong"),
-        Format("DataBar-Exp", "bars", ("DataBarExp", "DataBarExpStk"), "strong"),
-        Format("DataBar-Ltd", "bars", ("DataBarLtd",), "strong"),
-        Format("Telepen", "bars", ("Telepen", "TelepenAlpha", "TelepenNumeric"), "strong"),
+        Format("EAN-13", "bars", ("EAN13",), "weak", grammar="ean-13", takes_add_on=True),
+        Format("EAN-8", "bars", ("EAN8",), "weak", grammar="ean-8", ends="quiet", takes_add_on=True),
+        Format("UPC-A", "bars", ("UPCA",), "weak", grammar="ean-13", takes_add_on=True),
+        Format("UPC-E", "bars", ("UPCE",), "weak", grammar="upc-e", ends="quiet", takes_add_on=True),
+        Format("CODE-128", "bars", ("Code128",), "strong", grammar="code-128"),
+        Format("CODE-39", "bars", ("Code39Std",), "none", grammar="code-39"),
+        Format("CODE-93", "bars", ("Code93",), "strong", grammar="code-93"),
+        Format("Codabar", "bars", ("Codabar",), "none", grammar="codabar", ends="quiet"),
+        Format("I2/5", "bars", ("ITF",), "none", grammar="itf", ends="open"),
+        Format("DataBar", "bars", ("DataBarOmni", "DataBarStk", "DataBarStkOmni"), "strong", grammar="databar"),
+        Format("DataBar-Exp", "bars", ("DataBarExp", "DataBarExpStk"), "strong", grammar="databar-expanded"),
+        Format("DataBar-Ltd", "bars", ("DataBarLtd",), "strong", grammar="databar-limited"),
+        Format("Telepen", "bars", ("Telepen", "TelepenAlpha", "TelepenNumeric"), "strong", grammar="telepen"),
         Format("DX-Film-Edge", "bars", ("DXFilmEdge",), "weak"),
         Format(
             "QR-Code",
@@ -73,14 +80,17 @@ FORMATS = {
         Format("MicroPDF417", "rows", ("MicroPDF417",), "strong", least_spare={"": _SOME}),
         Format("MaxiCode", "hexagons", ("MaxiCode",), "strong"),
         # These reinterpret plain Code 39 bars, so only the user can know that they are meant.
-        Format("CODE-39-Ext", "bars", ("Code39Ext",), "none", by_default=False),
-        Format("CODE-32", "bars", ("Code32",), "weak", by_default=False),
-        Format("PZN", "bars", ("PZN",), "weak", by_default=False),
+        Format("CODE-39-Ext", "bars", ("Code39Ext",), "none", by_default=False, grammar="code-39"),
+        Format("CODE-32", "bars", ("Code32",), "weak", by_default=False, grammar="code-39"),
+        Format("PZN", "bars", ("PZN",), "weak", by_default=False, grammar="code-39"),
+        # Number system 1 is hardly used, and is bar for bar the left half of an EAN-13.
+        Format("UPC-E1", "bars", ("UPCE",), "weak", by_default=False, grammar="upc-e", ends="open"),
     )
 }
 DEFAULT_FORMATS = tuple(name for name, entry in FORMATS.items() if entry.by_default)
 
 
+@cache
 def formats_with(**traits: object) -> tuple[str, ...]:
     """The names of the formats that have these traits, such as `layout="rows"`."""
     return tuple(
@@ -95,7 +105,7 @@ def _key(spelling: str) -> str:
 
 
 _SPELLINGS = {
-    _key(spelling): name for name, entry in FORMATS.items() for spelling in (name, *entry.zxing)
+    _key(spelling): name for name, entry in reversed(FORMATS.items()) for spelling in (name, *entry.zxing)
 } | {"qr": "QR-Code"}
 
 

@@ -57,6 +57,10 @@ class Read:
     corners: Corners
     pixels_per_module: float
     rung: str
+    add_on: str | None = None
+    """The two or five digits beside a retail code. `text` is without them."""
+    strongly_checked: bool = True
+    """False if the format has a weak check or none, or if damage or blur has used the check up."""
 
     @property
     def gs1(self) -> dict[str, str] | None:
@@ -71,7 +75,7 @@ class Read:
 
     def details(self) -> dict[str, Any]:
         """The fields that only some reads have, as JSON and events give them."""
-        return {name: value for name in ("gs1", "gs1_error") if (value := getattr(self, name))}
+        return {name: value for name in ("add_on", "gs1", "gs1_error") if (value := getattr(self, name))}
 
     def as_dict(self) -> dict[str, Any]:
         """The fields in JSON."""

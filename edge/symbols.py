@@ -40,6 +40,6 @@ def make_symbol(format: str, content: str | bytes, variant: str | None = None, *
     text = content if isinstance(content, str) else content.decode("latin-1")
     if format in ("EAN-13", "EAN-8", "UPC-A") or options.get("gs1") or format.startswith("DataBar"):
         text = barcode.bytes.decode("latin-1")[format == "UPC-A" :]
-    elif format == "UPC-E":
+    elif format.startswith("UPC-E"):
         text = text[:7] + barcode.text[-1]
     return Symbol(format, text, modules)

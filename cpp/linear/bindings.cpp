@@ -51,6 +51,7 @@ void bind_redrawing(py::module_& module) {
       .def_readonly("bounds", &Redrawing::bounds)
       .def_readonly("papers", &Redrawing::papers)
       .def_readonly("contrasts", &Redrawing::contrasts)
+      .def_readonly("module", &Redrawing::module)
       .def_readonly("first_module", &Redrawing::first_module)
       .def_readonly("last_module", &Redrawing::last_module)
       .def_readonly("blur", &Redrawing::blur)

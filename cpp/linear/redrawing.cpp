@@ -30,6 +30,7 @@ Redrawing redraw(const Grammar& grammar, const Profile& profile, const Candidate
     out.bounds.push_back(backwards ? profile.tones.size() - position : position);
     out.papers.push_back(bound.paper * drawing.unit), out.contrasts.push_back(bound.depth * drawing.unit);
   }
+  out.module = drawing.step * Drawing::kSamplesAModule;
   out.first_module = drawing.module(0) * drawing.step;
   out.last_module = drawing.module(drawing.count() - 1) * drawing.step;
   out.blur = drawing.blur(), out.unexplained = comparison.unexplained;

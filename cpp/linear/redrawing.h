@@ -18,7 +18,7 @@ struct Redrawing {
   std::vector<bool> checked;                    // of each character, as in Place
   std::vector<float> bounds, papers, contrasts;  // before each character, and after the last
   std::vector<float> edges;                     // of the ideal bars, in modules
-  float first_module, last_module;              // in samples
+  float module, first_module, last_module;              // in samples
   float blur;                                   // a standard deviation in modules
   float unexplained;                            // as in Comparison
   float noise;                                  // the usual residual

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
+from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.geometry import Corners, as_corners
 from edge.results import Read
@@ -28,9 +29,8 @@ class Decoded(NamedTuple):
 
     def as_read(self, frame_corners: ArrayLike, pixels_per_module: float, rung: str) -> Read:
         pitch = round(float(pixels_per_module), 2)
-        return Read(
-            self.text, self.bytes, self.format, self.symbology_id, as_corners(frame_corners), pitch, rung
-        )
+        corners, strong = as_corners(frame_corners), FORMATS[self.format].check == "strong"
+        return Read(self.text, self.bytes, self.format, self.symbology_id, corners, pitch, rung, None, strong)
 
 
 class Decoder(Protocol):

@@ -14,7 +14,7 @@ from edge.frames import Gray
 from edge.geometry import Corners, as_corners
 from edge.symbols import make_symbol
 
-_NAMES = {zxing: entry.name for entry in FORMATS.values() for zxing in entry.zxing} | {"Code39": "CODE-39"}
+_NAMES = {zxing: entry.name for entry in reversed(FORMATS.values()) for zxing in entry.zxing} | {"Code39": "CODE-39"}
 _BINARIZERS = {
     "local": zxingcpp.Binarizer.LocalAverage,
     "global": zxingcpp.Binarizer.GlobalHistogram,
@@ -77,7 +77,7 @@ class ZxingDecoder:
         # Any fourteen stripes may be a four-digit I2/5, so like zbar we want six unless it is named.
         if decoded.format == "I2/5" and len(decoded.text) < 6:
             return "I2/5" in self.formats and self.formats != frozenset(DEFAULT_FORMATS)
-        return decoded.format in FORMATS
+        return decoded.format in (self.formats if decoded.format == "UPC-E1" else FORMATS)
 
     def _select(self, formats: tuple[str, ...]) -> Any:
         tried = (name for name in formats if name in self.formats or name in DEFAULT_FORMATS)
@@ -90,6 +90,7 @@ class ZxingDecoder:
         extra = barcode.extra or {}
         if name == "UPC-E":
             text = extra["UPCE"]
+            name = "UPC-E1" if text[0] == "1" else name
         elif name in ("EAN-13", "UPC-A"):
             is_upc = text[0] == "0" and "UPC-A" in self.formats
             name, text = ("UPC-A", text[-12:]) if is_upc else ("EAN-13", text)

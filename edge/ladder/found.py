@@ -7,7 +7,6 @@ from itertools import product
 from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.geometry import Quad
-from edge.ladder.linear.checks import OPEN_ENDED
 from edge.ladder.linear.rows import are_joined
 from edge.results import Read
 
@@ -95,6 +94,6 @@ def _losers(*rivals: _Entry) -> list[_Entry]:
         (short_length, short), (long_length, _) = sorted(
             ((entry.quad.size[0], entry) for entry in linear), key=lambda pair: pair[0]
         )
-        if short.read.format in OPEN_ENDED and short_length < 0.95 * long_length:
+        if FORMATS[short.read.format].ends != "closed" and short_length < 0.95 * long_length:
             return [short]
     return linear

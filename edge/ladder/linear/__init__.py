@@ -1,85 +1,141 @@
-"""The ladder for linear codes: a few bands across the bars, decoded as they are and then restored."""
+"""The ladder for linear codes: bands across the bars propose values, and a search follows where none does."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 
 from edge.ladder.climb import Climb, Depth, Rung, Turns, always
-from edge.ladder.linear.bands import plain_sightings
+from edge.ladder.linear.candidates import search
 from edge.ladder.linear.extent import fitted_length, is_evenly_spaced, is_inverted
 from edge.ladder.linear.pose import Pose
-from edge.ladder.linear.restored import restore_bands
+from edge.ladder.linear.profile import Profile, measure
+from edge.ladder.linear.restored import Restorer, length_for
 from edge.ladder.linear.stacked import read_stacked
-from edge.ladder.linear.strip import NARROW, WIDE, Rows, Strip
-from edge.ladder.linear.votes import Ballot
-from edge.ladder.steps import STRIP_PIXELS_A_STEP
+from edge.ladder.linear.strip import NARROW, WIDE, Array, Rows, Strip
+from edge.ladder.linear.verdicts import Verdicts
+from edge.ladder.steps import COMPARED_CHARACTERS_A_STEP, STRIP_PIXELS_A_STEP
 from edge.results import Read
 
 _MOST_EDGES_IN_NARROW = 130
 _MOST_EXTENSIONS = 3
 _FINE_ROWS = 48
+OFF = os.environ.get("OFF", "")
 
 
 class LinearClimb(Climb):
     strip: Strip
-    ballot: Ballot
+    verdicts: Verdicts
     inverted = False
+    _whole: Profile | None = None
 
     def turns(self) -> Turns:
         located = Pose.of(self.attempt.corners).leaning_as_in(self.frame)
-        self.strip = Strip(self.frame, located.levelled())
-        self.ballot = Ballot(self.strip)
-        yield from self.ascend(FIRST_RUNGS)
-        if not self.ballot.is_open() or self.shows_slats():
+        self._begin(Strip(self.frame, located.levelled()), inverted=False)
+        yield from self._ascend_while_open(FIRST_RUNGS)
+        if not self.verdicts.is_open() or self.shows_slats():
             return
         likely = self.depth >= Depth.USUAL
         for strip in _fitted_strips(self.strip, located, likely):
-            self.strip, self.ballot, self.inverted = strip, Ballot(strip), is_inverted(strip)
-            for reads in self.ascend(STRIP_RUNGS):
-                yield reads
-                if not self.ballot.is_open():
-                    return
-            if self.ballot.has_read() or not (likely or self.ballot):
+            self._begin(strip, is_inverted(strip))
+            yield from self._ascend_while_open(STRIP_RUNGS)
+            if self.verdicts.has_read() or not (likely or self.verdicts.saw_a_value):
                 return
             self.depth = max(Depth(self.attempt.depth - 1), Depth.GLANCE) if likely else Depth.GLANCE
 
-    def shows_slats(self) -> bool:
-        return self.depth < Depth.FULL and not self.ballot and is_evenly_spaced(self.strip.most_edges)
+    def _begin(self, strip: Strip, inverted: bool) -> None:
+        self.strip, self.inverted, self._whole = strip, inverted, None
+        self.verdicts = Verdicts(strip, inverted, self.decoder)
 
-    def poll(self, bands: list[Rows], strip: Strip | None = None) -> list[Read]:
-        strip = strip or self.strip
-        reads = self.ballot.poll(
-            bands, partial(plain_sightings, strip, self.decoder, self.inverted), self.rung
-        )
-        self.refused_a_value |= bool(self.ballot) and not self.ballot.has_read()
-        return reads
+    def _ascend_while_open(self, rungs: dict[str, Rung]) -> Turns:
+        for reads in self.ascend(rungs):
+            self.refused_a_value |= self.verdicts.saw_a_value and not self.verdicts.has_read()
+            yield reads
+            if not self.verdicts.is_open():
+                return
+
+    def shows_slats(self) -> bool:
+        is_unpromising = self.depth < Depth.FULL and not self.verdicts.saw_a_value
+        return is_unpromising and is_evenly_spaced(self.strip.most_edges)
+
+    def is_unread(self) -> bool:
+        return not self.verdicts.has_read()
+
+    def restores(self) -> bool:
+        return self.restore == "auto"
+
+    @property
+    def whole(self) -> Profile:
+        """Of all rows but the rim's, following the bars."""
+        if self._whole is None:
+            rim = self.strip.height // 12
+            self._whole = measure(self.strip, (rim, self.strip.height - rim), self.inverted, follow=True)
+        return self._whole
+
+    def poll(self, bands: list[Rows]) -> list[Read]:
+        return self.verdicts.poll(self.verdicts.bands(bands), self.rung)
 
 
 def _plain(climb: LinearClimb) -> Turns:
     climb.show(climb.strip.pixels)
-    bands = climb.strip.bands(12)
+    bands, verdicts = climb.strip.bands(12), climb.verdicts
     reads = climb.poll(bands[:3])
-    yield climb.poll(bands[3:]) if climb.ballot and not reads else reads
+    if verdicts.saw_a_value and not reads:
+        reads = climb.poll(bands[3:]) + verdicts.count_thin(climb.rung)
+    yield reads
 
 
 def _fitted(climb: LinearClimb) -> Turns:
     climb.show(climb.strip.pixels)
     climb.spend(climb.strip.pixels.size / STRIP_PIXELS_A_STEP)
-    bands = climb.strip.bands(12)
+    bands, verdicts = climb.strip.bands(12), climb.verdicts
     yield climb.poll(bands[:6])
-    if climb.ballot or climb.depth >= Depth.USUAL:
-        yield climb.poll(bands[6:])
+    if verdicts.saw_a_value or climb.depth >= Depth.USUAL:
+        yield climb.poll(bands[6:]) + verdicts.count_thin(climb.rung)
+
+
+def _followed(climb: LinearClimb) -> Turns:
+    yield climb.verdicts.poll([climb.whole], climb.rung)
 
 
 def _bars(climb: LinearClimb) -> Turns:
-    strip = climb.strip
-    yield from restore_bands(strip, climb.ballot, climb, climb.inverted, len(strip.most_edges), climb.depth)
+    verdicts, restorer = climb.verdicts, Restorer(climb, length_for(0.41 * len(climb.strip.most_edges)))
+    if climb.is_unread():
+        yield verdicts.poll([climb.whole], climb.rung, restorer.edges)
+    if climb.depth == Depth.GLANCE or restorer.sure_bars < 10:
+        return
+    length = length_for(restorer.sure_bars)
+    if length != restorer.length:
+        restorer.length = length
+        yield verdicts.poll([climb.whole], climb.rung, restorer.edges)
+    yield verdicts.poll(verdicts.bands(climb.strip.bands(6)), climb.rung, restorer.edges) + verdicts.count_thin(climb.rung)
+
+
+def _search_in(climb: LinearClimb, profile: Profile) -> Turns:
+    for candidate, work in search(profile, climb.decoder):
+        climb.spend(work / COMPARED_CHARACTERS_A_STEP)
+        yield climb.verdicts.judge(candidate, climb.rung)
+        if not climb.verdicts.is_unread(profile.rows):
+            return
+
+
+def _search(climb: LinearClimb) -> Turns:
+    yield from _search_in(climb, climb.whole)
+
+
+def _search_thirds(climb: LinearClimb) -> Turns:
+    for profile in climb.verdicts.bands(climb.strip.bands(3)[1:], follow=True):
+        yield from _search_in(climb, profile)
 
 
 def _bicubic(climb: LinearClimb) -> Turns:
-    strip = climb.strip
+    strip, verdicts = climb.strip, climb.verdicts
     sharp = Strip(strip.frame, strip.pose, strip.height, strip.width, sharpened=True)
     climb.show(sharp.pixels)
-    yield climb.poll(strip.bands(6), sharp)
+
+    def sharp_edges(profile: Profile) -> Array:
+        return measure(sharp, profile.rows, profile.inverted).edges()
+
+    yield verdicts.poll(verdicts.bands(strip.bands(6)), climb.rung, sharp_edges) + verdicts.count_thin(climb.rung)
 
 
 def _stacked(climb: LinearClimb) -> Turns:
@@ -94,11 +150,16 @@ FIRST_RUNGS = {
 """On the region as it was located."""
 STRIP_RUNGS = {
     "fitted": Rung(Depth.GLANCE, always, 3, _fitted),
-    "bars": Rung(Depth.GLANCE, lambda climb: climb.restore == "auto", 2, _bars),
+    "followed": Rung(Depth.GLANCE, LinearClimb.is_unread, 1, _followed),
+    "stacked": Rung(Depth.USUAL, lambda climb: not climb.verdicts.saw_a_value, 1, _stacked),
+    "bars": Rung(Depth.GLANCE, LinearClimb.restores, 2, _bars),
     "bicubic": Rung(Depth.GLANCE, lambda climb: climb.restore in ("bicubic", "mosaic"), 1, _bicubic),
-    "stacked": Rung(Depth.USUAL, lambda climb: not climb.ballot, 1, _stacked),
+    "search": Rung(Depth.USUAL, lambda climb: climb.restores() and climb.is_unread(), 8, _search),
+    "search/thirds": Rung(Depth.FULL, lambda climb: climb.restores() and climb.is_unread(), 16, _search_thirds),
 }
 """On each strip that is fitted to the bars."""
+for _n in OFF.split():
+    del STRIP_RUNGS[_n]
 TABLES = FIRST_RUNGS, STRIP_RUNGS
 
 

@@ -1,0 +1,158 @@
+"""What lies beyond a symbol's ends. A part of a longer code can be a whole, valid symbol of some formats."""
+
+import cv2
+import numpy as np
+
+from edge.decode import Decoder
+from edge.formats import FORMATS
+from edge.ladder.linear.candidates import Candidate, propose
+from edge.ladder.linear.strip import Array, Rows
+from edge.native import core
+
+FINE = 3
+"""Samples a module beyond an end."""
+_QUIET = 4.7  # Modules; wider than any space, so a cover that leaves no bar in view begins within it.
+_REACH = 50  # Modules beyond an end in which bars may go on: the width of a strap or a finger.
+_LONGEST_NEIGHBOUR = 400  # Modules of another symbol in the same line.
+_WIDEST_BAR = 4.5  # Modules.
+_SAME_PAPER = 0.03  # Share of the contrast by which a quiet zone may differ from the paper in any picture.
+_NOISE_DEVIATIONS = 3  # And it may differ by so many times the redrawing's residual.
+_MARK = 0.3  # Share of the contrast from which a darkening is ink.
+_FADED = 0.5  # Share of its usual contrast below which glare may be washing out a symbol's end.
+_SAME_MARGINS = 2  # Modules by which a generator's left and right margins differ at most.
+_FLAWLESS = 1.0  # Gray levels by which a generator's bars vary along their length.
+_ROWS = 40  # Samples over twice the bars' height.
+_SIMILAR_HEIGHT, _SAME_HEIGHT = 0.7, 0.9  # Share of their rows that two bars have in common.
+
+
+class End:
+    """One end of a candidate, looking outwards."""
+
+    def __init__(self, candidate: Candidate, last: bool) -> None:
+        self.profile, redrawing = candidate.profile, candidate.redrawing
+        self.blur, self.noise = redrawing.blur, redrawing.noise
+        order = slice(None, None, -1 if last else 1)
+        self.column, inward = redrawing.bounds[order][:2]
+        module = redrawing.last_module if last else redrawing.first_module
+        self.outward = module if self.column > inward else -module
+        self.papers, self.contrasts = redrawing.papers[order], redrawing.contrasts[order]
+        self.contrast = max(self.contrasts[1], 1)
+
+    def sample(self, rows: tuple[float, float], count: int, start: float, stop: float) -> Array:
+        """`count` rows of the frame, dark on light, from `start` to `stop` modules beyond the end."""
+        strip, middle = self.profile.strip, sum(rows) / 2
+        points = (self.column, middle), (self.column + self.outward, middle), (self.column, middle + 1)
+        origin, out, down = strip.in_frame(points).astype(float)
+        step, fall = (out - origin) / FINE, (down - origin) * (rows[1] - rows[0]) / count
+        corner = origin + step * (start * FINE + 0.5) - fall * (count - 1) / 2 - 0.5
+        pixels = cv2.warpAffine(
+            strip.frame,
+            np.column_stack((step, fall, corner)),
+            (round((stop - start) * FINE), count),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        return cv2.bitwise_not(pixels) if self.profile.inverted else pixels
+
+    def line(self, rows: tuple[float, float], stop: float) -> Array:
+        """The mean tones of these rows, from the end on."""
+        pixels = self.sample(rows, 12, 0, stop)
+        return core.band_profile(pixels, False, 0, pixels.shape[1])
+
+    @property
+    def margin(self) -> float:
+        """Modules to the frame's border."""
+        strip, middle = self.profile.strip, sum(self.profile.rows) / 2
+        origin, out = strip.in_frame(((self.column, middle), (self.column + self.outward, middle))).tolist()
+        return min(
+            ((side if ahead > here else 0) - here) / (ahead - here) if ahead != here else np.inf
+            for here, ahead, side in zip(origin, out, strip.frame.shape[::-1], strict=True)
+        )
+
+    def is_quiet(self) -> bool:
+        """Whether this label's own paper lies beyond, and the last bars have not faded into it."""
+        near = 1 + 2 * self.blur
+        far = max(_QUIET, near + 1.5)
+        zone = self.line(self.profile.rows, far)[round(near * FINE) :]
+        # The fit lets the outermost paper follow the quiet zone, so the next two say what it should be.
+        inner, outer = self.papers[2], self.papers[1]
+        expected = sorted((inner, 2 * outer - inner))
+        slack = _SAME_PAPER * self.contrast + _NOISE_DEVIATIONS * self.noise
+        shares = [contrast / max(paper, 1) for contrast, paper in zip(self.contrasts, self.papers, strict=True)]
+        return bool(
+            expected[0] - slack < zone[-FINE:].mean() < expected[1] + slack
+            and zone.min() > expected[0] - _MARK * self.contrast - self.noise
+            and min(shares[:2]) > _FADED * sorted(shares)[len(shares) // 2]
+        )
+
+    def bars_go_on(self, rows: Rows, decoder: Decoder) -> bool:
+        """Whether the next thing beyond the paper is bars as high as these, and no symbol of its own."""
+        reach = min(_REACH, self.margin)
+        if reach < _QUIET:
+            return False
+        darkness = (self.papers[0] - self.line(self.profile.rows, reach)) / self.contrast
+        edges = core.bar_edges(darkness * -100, 0, len(darkness)) if darkness.max() > _MARK else np.empty(0)
+        bars = [
+            int(left + right) // 2
+            for left, right in edges.reshape(-1, 2).tolist()
+            if 0 < left and right - left < _WIDEST_BAR * FINE and darkness[int(left + right) // 2] > _MARK
+        ]
+        if not bars or darkness[_past_end(self.blur) : max(bars[0] - 3 * FINE, 0)].max(initial=0) > _MARK:
+            return False
+        inside = 8  # Modules of the symbol's own bars, which show how high those are.
+        half = (rows[1] - rows[0]) / 2
+        pixels = self.sample((rows[0] - half, rows[1] + half), _ROWS, -inside, reach).astype(np.float32)
+        stripes = np.abs(pixels[:, 2:] - pixels[:, :-2])
+        own = _strong_rows(stripes[:, : inside * FINE].max(1))
+        shared = []
+        for bar in bars[:3]:
+            middle = inside * FINE + bar
+            theirs = _strong_rows(stripes[:, middle - 3 * FINE : middle + 3 * FINE].max(1))
+            shared.append((own & theirs).sum() / max((own | theirs).sum(), 1))
+        # A frame around the code is as high too, but its top and bottom cross the quiet zone.
+        gap = pixels[:, inside * FINE + (_past_end(self.blur) + bars[0]) // 2]
+        is_framed = gap[_ROWS // 8 : -_ROWS // 8].min() < self.papers[0] - 2 * _MARK * self.contrast
+        if sum(share > _SIMILAR_HEIGHT for share in shared) < 2 and (shared[0] < _SAME_HEIGHT or is_framed):
+            return False
+        line = self.line(self.profile.rows, min(_LONGEST_NEIGHBOUR, self.margin))[_past_end(self.blur) :]
+        others = propose(core.bar_edges(line, 0, len(darkness) - _past_end(self.blur)), decoder)
+        return not any(other.edges[0] < bars[0] for other in others)
+
+
+def _past_end(blur: float) -> int:
+    """The first sample that the last bar does not darken."""
+    return round((1 + 2 * blur) * FINE)
+
+
+def _strong_rows(strength: Array) -> Array:
+    """The unbroken run around the middle in which it is at least half of what it is there."""
+    strong = strength > np.median(strength[_ROWS // 3 : -_ROWS // 3]) / 2
+    breaks = np.cumsum(~strong)
+    return strong & (breaks == breaks[_ROWS // 2])
+
+
+def _is_generated(candidate: Candidate) -> bool:
+    """Whether the picture is a generator's file, whose bars are alike from top to bottom."""
+    strip, (top, bottom) = candidate.profile.strip, candidate.profile.rows
+    middle = strip.in_frame([(strip.width / 2, (top + bottom) / 2)])[0].astype(int).clip(0)
+    row, column = np.minimum(middle[::-1], np.subtract(strip.frame.shape, 1)).tolist()
+    lines = strip.frame if abs(strip.pose.across.real) > abs(strip.pose.across.imag) else strip.frame.T
+    index = row if lines is strip.frame else column
+    neighbours = lines[max(index - 2, 0) : index + 3].astype(np.int16)
+    return bool(np.abs(neighbours - neighbours[0]).mean() < _FLAWLESS)
+
+
+def has_clear_ends(candidate: Candidate, rows: Rows, decoder: Decoder) -> bool:
+    """Whether the symbol ends where it seems to. `rows` are those of its bars."""
+    kind = FORMATS[candidate.decoded.format].ends
+    if kind == "closed":
+        return True
+    ends = End(candidate, False), End(candidate, True)
+    margins = [end.margin for end in ends]
+    if min(margins) < _QUIET:
+        is_cropped_evenly = abs(margins[0] - margins[1]) < _SAME_MARGINS
+        if not (_is_generated(candidate) and (kind == "quiet" or is_cropped_evenly)):
+            return False
+    if not all(margin < _QUIET or end.is_quiet() for end, margin in zip(ends, margins, strict=True)):
+        return False
+    return kind == "quiet" or not any(end.bars_go_on(rows, decoder) for end in ends)
