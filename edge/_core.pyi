@@ -29,6 +29,46 @@ def row_slopes(tones: _Plane, /) -> tuple[list[list[int]], list[float], list[flo
 def column_slopes(tones: _Plane, first: int, end: int, /) -> tuple[NDArray[Any], float]: ...
 def draw_bar_row(float_edges: NDArray[Any], /) -> tuple[_Plane, NDArray[Any], float]: ...
 def bar_edges(float_profile: NDArray[Any], first: int, end: int, /) -> NDArray[Any]: ...
+def follow_bars(rows: _Plane, /) -> NDArray[Any]: ...
+
+class Redrawing:
+    """See cpp/linear/redrawing.h."""
+
+    grammar: int
+    backwards: bool
+    patterns: list[str]
+    odds: list[float]
+    flaws: list[float]
+    jumps: list[float]
+    checked: list[bool]
+    bounds: list[float]
+    papers: list[float]
+    contrasts: list[float]
+    edges: NDArray[Any]
+    module: float
+    first_module: float
+    last_module: float
+    blur: float
+    unexplained: float
+    noise: float
+    misfit: float
+
+class Grammar:
+    def __init__(self, places: Sequence[tuple[Sequence[str], Sequence[int], bool, bool]], /) -> None: ...
+    def redraw(
+        self, tones: NDArray[Any], weights: NDArray[Any], edges: NDArray[Any], backwards: bool, settled: bool, /
+    ) -> Redrawing | None: ...
+
+class Ends:
+    start: float
+    stop: float
+
+def find_ends(float_profile: NDArray[Any], start: float, stop: float, /) -> list[Ends]: ...
+
+class Search:
+    def __init__(self, grammars: Sequence[Grammar], /) -> None: ...
+    def find(self, tones: NDArray[Any], weights: NDArray[Any], ends: Ends, /) -> tuple[list[Redrawing], int]: ...
+
 def find_regions(
     frame: _Plane,
     maps: Sequence[tuple[Any, ...]],

@@ -52,7 +52,9 @@ FORMATS = {
         Format("CODE-93", "bars", ("Code93",), "strong", grammar="code-93"),
         Format("Codabar", "bars", ("Codabar",), "none", grammar="codabar", ends="quiet"),
         Format("I2/5", "bars", ("ITF",), "none", grammar="itf", ends="open"),
-        Format("DataBar", "bars", ("DataBarOmni", "DataBarStk", "DataBarStkOmni"), "strong", grammar="databar"),
+        Format(
+            "DataBar", "bars", ("DataBarOmni", "DataBarStk", "DataBarStkOmni"), "strong", grammar="databar"
+        ),
         Format("DataBar-Exp", "bars", ("DataBarExp", "DataBarExpStk"), "strong", grammar="databar-expanded"),
         Format("DataBar-Ltd", "bars", ("DataBarLtd",), "strong", grammar="databar-limited"),
         Format("Telepen", "bars", ("Telepen", "TelepenAlpha", "TelepenNumeric"), "strong", grammar="telepen"),

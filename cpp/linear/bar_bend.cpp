@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kMostBands = 12, kStretches = 8, kPasses = 2;
 constexpr float kLeastLikeness = 0.4f;  // Of two bands' slopes, for them to show the same bars.
-constexpr float kStiffness = 0.15f;     // A stretch's pull towards no change, beside the usual one's evidence.
+constexpr float kStiffness = 0.15f;  // A stretch's pull towards no change, beside the usual one's evidence.
 
 using Shifts = std::array<float, kStretches + 1>;
 
@@ -46,14 +46,16 @@ float improve_shifts(const float* guide, const float* row, int width, Shifts& sh
     const int end = std::min(width * (stretch + 1) / kStretches, width - lag);
     for (int x = std::max(width * stretch / kStretches, lag); x < end; ++x) {
       const float ours = guide[x + lag] - guide[x - lag], theirs = row[x + lag] - row[x - lag];
-      pull += (ours + theirs) * (guide[x] - row[x]), together += ours * theirs, apart += ours * ours + theirs * theirs;
+      pull += (ours + theirs) * (guide[x] - row[x]), together += ours * theirs,
+          apart += ours * ours + theirs * theirs;
     }
     shared += 2 * together, energy += apart;
     if (2 * together < kLeastLikeness * apart) continue;
     for (const int knot : {stretch, stretch + 1}) pulls[knot] += 2 * lag * pull, evidence[knot] += apart;
   }
   for (int knot = 0; knot <= kStretches; ++knot)
-    shifts[knot] += std::clamp(pulls[knot] / (evidence[knot] + kStiffness * energy / kStretches), -3.f * lag, 3.f * lag);
+    shifts[knot] +=
+        std::clamp(pulls[knot] / (evidence[knot] + kStiffness * energy / kStretches), -3.f * lag, 3.f * lag);
   return shared / energy;
 }
 
@@ -79,7 +81,8 @@ void follow_bars(Gray rows, float* profile) {
         shift_row(bands.row(band), width, shifts, shifted.row(band));
         if (pass < kPasses) likeness = improve_shifts(guide, shifted.row(band), width, shifts);
       }
-      for (int knot = 0; knot <= kStretches; ++knot) drift[knot] = (drift[knot] + shifts[knot] - before[knot]) / 2;
+      for (int knot = 0; knot <= kStretches; ++knot)
+        drift[knot] = (drift[knot] + shifts[knot] - before[knot]) / 2;
       // A band without bars guides nothing, unless the middle one had none either.
       const float share = likeness > kLeastLikeness ? 0.4f : 0.15f;
       for (int x = 0; x < width; ++x) guide[x] += share * (shifted.row(band)[x] - guide[x]);
@@ -87,7 +90,8 @@ void follow_bars(Gray rows, float* profile) {
   }
 
   for (int round = 0; round < count; ++round)
-    for (int band = round % 2; band + 1 < count; band += 2) hot::order_rows(shifted.row(band), shifted.row(band + 1), width);
+    for (int band = round % 2; band + 1 < count; band += 2)
+      hot::order_rows(shifted.row(band), shifted.row(band + 1), width);
   const int left_out = count / 4;
   std::fill_n(profile, width, 0);
   for (int band = left_out; band < count - left_out; ++band)

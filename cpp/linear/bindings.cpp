@@ -13,9 +13,11 @@ using Floats = py::array_t<float, py::array::c_style>;
 constexpr int kMostEdges = 1024;  // Over a hundred characters.
 
 std::vector<float> to_vector(const Floats& values, py::ssize_t least, py::ssize_t most) {
-  require(values.ndim() == 1 && least <= values.size() && values.size() <= most, "a row's length is out of range");
-  require(std::all_of(values.data(), values.data() + values.size(), [](float x) { return std::abs(x) < 1e6f; }),
-          "a value is out of range");
+  require(values.ndim() == 1 && least <= values.size() && values.size() <= most,
+          "a row's length is out of range");
+  require(
+      std::all_of(values.data(), values.data() + values.size(), [](float x) { return std::abs(x) < 1e6f; }),
+      "a value is out of range");
   return {values.data(), values.data() + values.size()};
 }
 
@@ -30,8 +32,11 @@ linear::Grammar to_grammar(const std::vector<PlaceFields>& places) {
   require(places.size() >= 2, "a grammar needs two places");
   linear::Grammar grammar;
   for (const auto& [patterns, next, checked, unlisted] : places) {
-    const auto is_pattern = [](const auto& each) { return !each.empty() && each.find_first_not_of("123456789wg") == each.npos; };
-    require(!patterns.empty() && std::all_of(patterns.begin(), patterns.end(), is_pattern), "expected patterns");
+    const auto is_pattern = [](const auto& each) {
+      return !each.empty() && each.find_first_not_of("123456789wg") == each.npos;
+    };
+    require(!patterns.empty() && std::all_of(patterns.begin(), patterns.end(), is_pattern),
+            "expected patterns");
     for (const int place : next) require(0 < place && place < int(places.size()), "no such place");
     grammar.places.push_back({patterns, next, checked, unlisted});
   }
@@ -58,22 +63,26 @@ void bind_redrawing(py::module_& module) {
       .def_readonly("unexplained", &Redrawing::unexplained)
       .def_readonly("misfit", &Redrawing::misfit)
       .def_readonly("noise", &Redrawing::noise)
-      .def_property_readonly("edges", [](const Redrawing& own) { return Floats(own.edges.size(), own.edges.data()); });
+      .def_property_readonly("edges",
+                             [](const Redrawing& own) { return Floats(own.edges.size(), own.edges.data()); });
 
   py::class_<Grammar>(module, "Grammar")
       .def(py::init(&to_grammar))
-      .def("redraw", [](const Grammar& grammar, const Floats& tones, const Floats& weights, const Floats& edges,
-                        bool backwards, bool settled) {
+      .def("redraw", [](const Grammar& grammar, const Floats& tones, const Floats& weights,
+                        const Floats& edges, bool backwards, bool settled) {
         const linear::Profile profile = to_profile(tones, weights);
         const std::vector<float> rising = to_vector(edges, 4, kMaxSide);
-        require(rising.size() % 2 == 0 && std::is_sorted(rising.begin(), rising.end()), "expected pairs of edges");
+        require(rising.size() % 2 == 0 && std::is_sorted(rising.begin(), rising.end()),
+                "expected pairs of edges");
         std::optional<Redrawing> redrawing;
         if (rising.size() <= kMostEdges)
           without_gil([&] { redrawing = redraw_edges(grammar, profile, rising, backwards, settled); });
         return redrawing;
       });
 
-  py::class_<linear::Ends>(module, "Ends").def_readonly("start", &linear::Ends::start).def_readonly("stop", &linear::Ends::stop);
+  py::class_<linear::Ends>(module, "Ends")
+      .def_readonly("start", &linear::Ends::start)
+      .def_readonly("stop", &linear::Ends::stop);
   module.def("find_ends", [](const Floats& tones, float start, float stop) {
     require(0 <= start && start < stop && stop <= tones.size(), "the ends are out of range");
     return linear::find_ends(to_vector(tones, 2, kMaxSide), start, stop);
@@ -81,14 +90,15 @@ void bind_redrawing(py::module_& module) {
 
   py::class_<Search>(module, "Search")
       .def(py::init<const std::vector<Grammar>&>())
-      .def("find", [](const Search& search, const Floats& tones, const Floats& weights, const linear::Ends& ends) {
-        const linear::Profile profile = to_profile(tones, weights);
-        require(ends.stop <= tones.size(), "the ends are out of range");
-        std::vector<Redrawing> redrawings;
-        long work = 0;
-        without_gil([&] { redrawings = redraw_likeliest(search, profile, ends, work); });
-        return std::pair(redrawings, work);
-      });
+      .def("find",
+           [](const Search& search, const Floats& tones, const Floats& weights, const linear::Ends& ends) {
+             const linear::Profile profile = to_profile(tones, weights);
+             require(ends.stop <= tones.size(), "the ends are out of range");
+             std::vector<Redrawing> redrawings;
+             long work = 0;
+             without_gil([&] { redrawings = redraw_likeliest(search, profile, ends, work); });
+             return std::pair(redrawings, work);
+           });
 }
 
 }  // namespace

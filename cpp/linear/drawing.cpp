@@ -15,7 +15,9 @@ constexpr int kColumns = 2 * kEach + kShared;  // Unknowns that one sample depen
 constexpr float kQuietModules = 4;             // Drawn beyond each end, to show the paper's tone.
 constexpr float kSamplesAlike = 4;             // Neighbouring residuals that are as good as one.
 constexpr float kLeastMisfit = 1e-5f;          // Of the contrast squared: rounding to gray levels.
-constexpr float kSettled = 0.04f;              // The share of the misfit that a round must still remove.
+constexpr float kNegligibleMisfit = 0.002f;  // The same, for what is not worth another round.
+constexpr float kSharp = 0.4f;  // Modules of blur, below which a code counts as no sharper.
+constexpr float kSettled = 0.08f;              // The share of the misfit that a round must still remove.
 
 // How far each unknown usually strays, as a standard deviation.
 constexpr float kModuleChange = 0.02f;  // Share of the module, from one character to the next.
@@ -32,7 +34,8 @@ namespace hot {
 EDGE_KERNEL void convolve(const float* values, const float* kernel, int length, float* __restrict out) {
   for (int x = 0; x < length; ++x) {
     float sum = kernel[0] * values[x + kReach];
-    for (int lag = 1; lag <= kReach; ++lag) sum += kernel[lag] * (values[x + kReach - lag] + values[x + kReach + lag]);
+    for (int lag = 1; lag <= kReach; ++lag)
+      sum += kernel[lag] * (values[x + kReach - lag] + values[x + kReach + lag]);
     out[x] = sum;
   }
 }
@@ -127,7 +130,8 @@ std::vector<float> resample(const std::vector<float>& values, float origin, floa
     return sums[whole] + double(position - whole) * values[whole];
   };
   std::vector<float> out(length);
-  for (int x = 0; x < length; ++x) out[x] = (sum_to(origin + (x + 1) * step) - sum_to(origin + x * step)) / step;
+  for (int x = 0; x < length; ++x)
+    out[x] = (sum_to(origin + (x + 1) * step) - sum_to(origin + x * step)) / step;
   return out;
 }
 
@@ -192,7 +196,8 @@ float Drawing::blur() const {
   // From the share of its contrast that a pattern of four modules keeps, since tails would rule the variance.
   constexpr float kFrequency = 2 * 3.14159265f / 8;  // Radians a module: bars and spaces of four modules.
   float kept = kernel[0];
-  for (int lag = 1; lag <= kReach; ++lag) kept += 2 * kernel[lag] * std::cos(kFrequency * lag / kSamplesAModule);
+  for (int lag = 1; lag <= kReach; ++lag)
+    kept += 2 * kernel[lag] * std::cos(kFrequency * lag / kSamplesAModule);
   return std::sqrt(-2 * std::log(std::clamp(kept, 0.01f, 1.f))) / kFrequency;
 }
 
@@ -237,7 +242,8 @@ void Drawing::measure_misfits() {
     for (int x = first_sample(index), end = first_sample(index + 1); x < end; ++x)
       sum += weights[x] * residual[x] * residual[x], total += weights[x];
     misfits[index + 1] = sum / total + kLeastMisfit;
-    if (0 <= index && index < count() && total > 4.5f * kSamplesAModule) of_wide.push_back(misfits[index + 1]);
+    if (0 <= index && index < count() && total > 4.5f * kSamplesAModule)
+      of_wide.push_back(misfits[index + 1]);
   }
   usual_misfit = of_wide.empty() ? 1 : median(of_wide);
 }
@@ -248,15 +254,12 @@ void Drawing::fit(int most_rounds) {
     if (improve() < kSettled && round > 0) break;
 }
 
-// One step of Gauss and Newton. Returns the share of the misfit that it removed.
+// One step of Gauss and Newton. Returns the largest share of a character's misfit that it removed.
 float Drawing::improve() {
   const int size = length(), padded = size + 2 * kReach, local = kEach * (count() + 1);
-  const auto overall_misfit = [&] {
-    float sum = 0;
-    for (int index = 0; index < count(); ++index) sum += std::log(misfits[index + 1] + usual_misfit);
-    return sum / count();
-  };
-  const float before = overall_misfit();
+  const std::vector<float> before = misfits;
+  // Blurred bars can pass for a change of light, so the light must then be taken as even.
+  const float deviation = std::max(blur(), kSharp), leeway = std::max(1 / (deviation * deviation), 1.f);
 
   // How the ink changes as edges move: with the even bounds, the odd ones, spread, wide elements and gaps.
   enum { kEven, kOdd, kWithSpread, kWithWide, kWithGap, kMoves };
@@ -286,13 +289,16 @@ float Drawing::improve() {
       add_move(kWithGap, position, sign * scale * (gaps - along * all_gaps));
     });
   }
-  for (int move = 0; move < kMoves; ++move) hot::convolve(moves.row(move), kernel.data(), size, slopes.row(move));
-  for (int ring = 0; ring < kRings; ++ring) hot::ring_slopes(ink.data(), ring, size, slopes.row(kMoves + ring));
+  for (int move = 0; move < kMoves; ++move)
+    hot::convolve(moves.row(move), kernel.data(), size, slopes.row(move));
+  for (int ring = 0; ring < kRings; ++ring)
+    hot::ring_slopes(ink.data(), ring, size, slopes.row(kMoves + ring));
 
   Equations equations(local);
   const Plane<float> rows = row_memory.plane(kColumns, size);
   for (int part = -1; part <= count(); ++part) {
-    const int index = std::clamp(part, 0, count() - 1), first = first_sample(part), end = first_sample(part + 1);
+    const int index = std::clamp(part, 0, count() - 1), first = first_sample(part),
+              end = first_sample(part + 1);
     const float left = bounds[index].position, scale = 1 / std::max(bounds[index + 1].position - left, 1.f);
     for (int x = first; x < end; ++x) {
       const float along = std::clamp((x + 0.5f - left) * scale, 0.f, 1.f), amount = blurred[x];
@@ -300,40 +306,49 @@ float Drawing::improve() {
       float* row = rows.row(x);
       for (int side = 0; side < 2; ++side, row += kEach) {
         const float nearness = side ? along : 1 - along;
-        row[0] = by_ink * slopes.row((index + side) % 2)[x], row[1] = nearness, row[2] = -nearness * response(amount);
+        row[0] = by_ink * slopes.row((index + side) % 2)[x], row[1] = nearness,
+        row[2] = -nearness * response(amount);
       }
       for (int ring = 0; ring < kRings; ++ring) row[ring] = by_ink * slopes.row(kMoves + ring)[x];
-      for (int move = kWithSpread; move < kMoves; ++move) row[kSpread + move - kWithSpread] = by_ink * slopes.row(move)[x];
+      for (int move = kWithSpread; move < kMoves; ++move)
+        row[kSpread + move - kWithSpread] = by_ink * slopes.row(move)[x];
       row[kGamma] = -depth[x] * amount * (1 - amount);
     }
     if (first >= end) continue;
     float sums[kColumns + 1][kColumns];
     hot::add_products(rows.row(first), &residual[first], &weights[first], end - first, sums[0]);
     const double trust = 2 / (kSamplesAlike * (misfits[part + 1] + usual_misfit));
-    const auto unknown = [&](int column) { return column < 2 * kEach ? kEach * index + column : local + column - 2 * kEach; };
+    const auto unknown = [&](int column) {
+      return column < 2 * kEach ? kEach * index + column : local + column - 2 * kEach;
+    };
     for (int one = 0; one < kColumns; ++one) {
       equations.pull(unknown(one), trust * sums[kColumns][one]);
-      for (int other = 0; other <= one; ++other) equations.add(unknown(one), unknown(other), trust * sums[one][other]);
+      for (int other = 0; other <= one; ++other)
+        equations.add(unknown(one), unknown(other), trust * sums[one][other]);
     }
   }
 
   for (int index = 0; index < count(); ++index) {
     const Bound &left = bounds[index], &middle = bounds[index + 1];
-    equations.expect_zero(kEach * index + 1, {-1, 1}, middle.paper - left.paper, kToneChange);
-    equations.expect_zero(kEach * index + 2, {-1, 1}, middle.depth - left.depth, kToneChange);
+    equations.expect_zero(kEach * index + 1, {-1, 1}, middle.paper - left.paper, kToneChange * leeway);
+    equations.expect_zero(kEach * index + 2, {-1, 1}, middle.depth - left.depth, kToneChange * leeway);
     if (index + 1 == count()) break;
     const Bound& right = bounds[index + 2];
-    const float one = 1 / widths().of(characters[index].pattern), two = 1 / widths().of(characters[index + 1].pattern);
-    const auto bend = [&](float Bound::*value) {
+    const float one = 1 / widths().of(characters[index].pattern),
+                two = 1 / widths().of(characters[index + 1].pattern);
+    const auto bend = [&](float Bound::* value) {
       return two * (right.*value - middle.*value) - one * (middle.*value - left.*value);
     };
-    const float factors[] = {one, -one - two, two}, tone_stray = kToneBend * std::min(one, two);
+    const float factors[] = {one, -one - two, two}, tone_stray = kToneBend * leeway * std::min(one, two);
     equations.expect_zero(kEach * index, factors, bend(&Bound::position), kModuleChange * kSamplesAModule);
     equations.expect_zero(kEach * index + 1, factors, bend(&Bound::paper), tone_stray);
     equations.expect_zero(kEach * index + 2, factors, bend(&Bound::depth), tone_stray);
   }
   for (int each = 0; each < kShared; ++each) {
-    const float stray = each < kRings ? kRingStray : each == kSpread ? kSpreadStray : each == kGamma ? kGammaStray : kWidthStray;
+    const float stray = each < kRings     ? kRingStray
+                        : each == kSpread ? kSpreadStray
+                        : each == kGamma  ? kGammaStray
+                                          : kWidthStray;
     equations.add(local + each, local + each, 1 / (stray * stray));
     equations.pull(local + each, (expected_[each] - shared[each]) / (stray * stray));
   }
@@ -347,10 +362,14 @@ float Drawing::improve() {
     bound.depth = std::max(bound.depth + limited(change[kEach * index + 2], 1), 0.f);
   }
   for (int each = 0; each < kShared; ++each) shared[each] += limited(change[local + each], 0.4f);
-  shared[kSpread] = std::clamp(shared[kSpread], -0.8f, 0.8f), shared[kGamma] = std::clamp(shared[kGamma], -1.f, 1.f);
+  shared[kSpread] = std::clamp(shared[kSpread], -0.8f, 0.8f),
+  shared[kGamma] = std::clamp(shared[kGamma], -1.f, 1.f);
   shared[kWide] = std::clamp(shared[kWide], 1.7f, 4.f), shared[kGap] = std::clamp(shared[kGap], 0.5f, 8.f);
   draw();
-  return before - overall_misfit();
+  float gain = 0;
+  for (int part = 1; part <= count(); ++part)
+    gain = std::max(gain, (before[part] - misfits[part]) / (before[part] + usual_misfit + kNegligibleMisfit));
+  return gain;
 }
 
 }  // namespace edge::linear

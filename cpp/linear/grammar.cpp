@@ -93,7 +93,8 @@ Candidate nearest_characters(const Grammar& grammar, const std::vector<float>& m
   int place = -1;
   float best = kUnreached;
   for (int last = 0; last < places; ++last)
-    if (const float cost = steps[(count - 1) * places + last].cost; grammar.places[last].next.empty() && cost < best)
+    if (const float cost = steps[(count - 1) * places + last].cost;
+        grammar.places[last].next.empty() && cost < best)
       best = cost, place = last;
   Candidate candidate;
   if (place < 0) return candidate;
@@ -117,7 +118,7 @@ void list_alternatives(const Grammar& grammar, const Character& character, std::
   patterns.clear();
   if (!alphabet.unlisted) {
     for (const Pattern& pattern : alphabet.patterns)
-      if (pattern != own) patterns.push_back(pattern);
+      if (pattern != own && (pattern.size() - own.size()) % 2 == 0) patterns.push_back(pattern);
     return;
   }
   // A module passes to the next element, which moves an edge, or to the next but one, which moves an element.

@@ -6,14 +6,14 @@
 namespace edge::linear {
 namespace {
 
-constexpr int kRoundsFromEdges = 5, kRoundsFromSearch = 6;
-constexpr int kUnsureSamples = 6;  // At the far end of each quiet zone, where a border may be.
+constexpr int kMostRounds = 8;
+constexpr int kUnsureSamples = 6;   // At the far end of each quiet zone, where a border may be.
 constexpr float kIdealWide = 2.5f;  // Modules: in the middle of what decoders accept.
 
 Redrawing redraw(const Grammar& grammar, const Profile& profile, const Candidate& candidate, bool backwards,
-                 int rounds, bool settled) {
+                 bool settled) {
   Drawing drawing(backwards ? reversed(profile) : profile, candidate);
-  drawing.fit(rounds);
+  drawing.fit(kMostRounds);
   const Comparison comparison = settled ? settle(grammar, drawing) : compare_with_rivals(grammar, drawing);
 
   Redrawing out{};
@@ -23,7 +23,8 @@ Redrawing redraw(const Grammar& grammar, const Profile& profile, const Candidate
     const Support& support = comparison.characters[index];
     out.patterns.push_back(pattern), out.checked.push_back(grammar.places[place].checked);
     out.odds.push_back(support.odds), out.flaws.push_back(support.flaw), out.jumps.push_back(support.jump);
-    for (const char element : pattern) out.edges.push_back(out.edges.back() + Widths{kIdealWide, 1}.of(element));
+    for (const char element : pattern)
+      out.edges.push_back(out.edges.back() + Widths{kIdealWide, 1}.of(element));
   }
   for (const Drawing::Bound& bound : drawing.bounds) {
     const float position = drawing.in_profile(bound.position);
@@ -36,7 +37,8 @@ Redrawing redraw(const Grammar& grammar, const Profile& profile, const Candidate
   out.blur = drawing.blur(), out.unexplained = comparison.unexplained;
   out.noise = std::sqrt(drawing.usual_misfit) * drawing.unit;
   float squares = 0;
-  const int first = drawing.first_sample(-1) + kUnsureSamples, end = drawing.first_sample(drawing.count() + 1) - kUnsureSamples;
+  const int first = drawing.first_sample(-1) + kUnsureSamples,
+            end = drawing.first_sample(drawing.count() + 1) - kUnsureSamples;
   for (int x = first; x < end; ++x) squares += drawing.weights[x] * drawing.residual[x] * drawing.residual[x];
   out.misfit = std::sqrt(squares / std::max(end - first, 1)) * drawing.unit;
   return out;
@@ -44,22 +46,23 @@ Redrawing redraw(const Grammar& grammar, const Profile& profile, const Candidate
 
 }  // namespace
 
-std::optional<Redrawing> redraw_edges(const Grammar& grammar, const Profile& profile, std::vector<float> edges, bool backwards,
-                  bool settled) {
+std::optional<Redrawing> redraw_edges(const Grammar& grammar, const Profile& profile,
+                                      std::vector<float> edges, bool backwards, bool settled) {
   if (backwards) {
     std::reverse(edges.begin(), edges.end());
     for (float& edge : edges) edge = profile.tones.size() - edge;
   }
   const Candidate candidate = nearest_characters(grammar, edges);
   if (candidate.characters.empty()) return {};
-  return redraw(grammar, profile, candidate, backwards, kRoundsFromEdges, settled);
+  return redraw(grammar, profile, candidate, backwards, settled);
 }
 
 std::vector<Redrawing> redraw_likeliest(const Search& search, const Profile& profile, const Ends& ends,
                                         long& work) {
   std::vector<Redrawing> redrawings;
   for (const auto& [grammar, backwards, candidate] : search.find(profile, ends, work)) {
-    redrawings.push_back(redraw(search.grammars()[grammar], profile, candidate, backwards, kRoundsFromSearch, true));
+    redrawings.push_back(
+        redraw(search.grammars()[grammar], profile, candidate, backwards, true));
     redrawings.back().grammar = grammar;
   }
   std::stable_sort(redrawings.begin(), redrawings.end(),

@@ -12,7 +12,7 @@ constexpr int kOverlap = 8;  // Samples beyond a character that still show a cha
 // Half the number of independent residuals in a character. With the noise unknown, the likelihood of a sum
 // of squares falls with this power of it.
 constexpr float kSharpness = 5;
-constexpr float kSharpBlur = 0.7f;  // Modules. More blur leaves fewer independent residuals.
+constexpr float kSharpBlur = 0.7f;     // Modules. More blur leaves fewer independent residuals.
 constexpr float kModelError = 0.002f;  // Share of the signal that no drawing is trusted to be right within.
 constexpr float kGlareDeviations = 3;  // A sample this much lighter than paper shows glare or a cover.
 constexpr float kLeastGlare = 0.05f;   // Share of the contrast.
@@ -32,7 +32,8 @@ EDGE_KERNEL float sum_of_squares(const float* ink, const float* darkening, const
   Four sums{};
   for (int x = 0; x < count; x += 4) {
     const Four amount = load<Four>(ink + x);
-    const Four error = load<Four>(depth + x) * amount * (1 + gamma - gamma * amount) - load<Four>(darkening + x);
+    const Four error =
+        load<Four>(depth + x) * amount * (1 + gamma - gamma * amount) - load<Four>(darkening + x);
     sums += load<Four>(weights + x) * error * error;
   }
   return sums[0] + sums[1] + sums[2] + sums[3];
@@ -84,7 +85,7 @@ Comparison compare_with_rivals(const Grammar& grammar, const Drawing& drawing) {
 
   std::vector<Pattern> alternatives;
   std::vector<float> without, with, distances;
-  const float sharpness = kSharpness / std::max(drawing.blur() / kSharpBlur, 1.f);
+  const float blur = std::max(drawing.blur() / kSharpBlur, 1.f);
   int elements = 0;
   for (int index = 0; index < drawing.count(); elements += drawing.characters[index++].pattern.size()) {
     const Character& own = drawing.characters[index];
@@ -94,15 +95,19 @@ Comparison compare_with_rivals(const Grammar& grammar, const Drawing& drawing) {
     const auto add = [&](const Pattern& pattern, float factor, std::vector<float>& ink) {
       drawing.visit_edges(index, pattern, elements % 2 == 0, [&](float position, float sign) {
         position = std::clamp(position, 0.f, float(size));
-        hot::add_step(&step[middle + first - int(position)], position - int(position), factor * sign, count, ink.data());
+        hot::add_step(&step[middle + first - int(position)], position - int(position), factor * sign, count,
+                      ink.data());
       });
     };
     const auto misfit_of = [&](const float* ink) {
       return hot::sum_of_squares(ink, &darkening[first], &depth[first], &weights[first], gamma, count);
     };
+    const float sharpness =
+        kSharpness * std::pow((stop - start) / (7 * Drawing::kSamplesAModule), 0.75f) / blur;
     const float misfit = drawing.misfits[index + 1], own_squares = misfit_of(&blurred[first]);
     const float noise = (stop - start + 1) * (misfit + drawing.usual_misfit + kModelError * signal) / 2;
-    Support support{0, (stop - start) * (misfit - 2 * drawing.usual_misfit), jump_at(drawing, index), own.pattern, 1e3f};
+    Support support{0, (stop - start) * (misfit - 2 * drawing.usual_misfit), jump_at(drawing, index),
+                    own.pattern, 1e3f};
 
     without.assign(blurred.begin() + first, blurred.begin() + first + count);
     add(own.pattern, -1, without);

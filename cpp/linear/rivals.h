@@ -9,11 +9,11 @@ namespace edge::linear {
 
 // What the profile says about one character.
 struct Support {
-  float odds;    // That it is any other one, to 1 that it is this.
-  float flaw;    // Its misfit beyond the usual, as a share of what usually sets a rival apart.
-  float jump;    // Modules by which it is wider or narrower than its neighbours imply.
+  float odds;     // That it is any other one, to 1 that it is this.
+  float flaw;     // Its misfit beyond the usual, as a share of what usually sets a rival apart.
+  float jump;     // Modules by which it is wider or narrower than its neighbours imply.
   Pattern rival;  // The likeliest other one.
-  float lead;    // The log-odds against that.
+  float lead;     // The log-odds against that.
 };
 
 struct Comparison {

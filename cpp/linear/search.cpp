@@ -21,7 +21,8 @@ struct Blur {
   float disk, soft;  // A radius and a standard deviation, in modules.
   float deviation() const { return std::sqrt(disk * disk / 4 + soft * soft); }
 };
-constexpr Blur kBlurs[] = {{0, 0.45f}, {0, 0.75f}, {0, 1.1f}, {0, 1.5f}, {1.6f, 0.3f}, {2.1f, 0.3f}, {2.6f, 0.35f}};
+constexpr Blur kBlurs[] = {{0, 0.45f},   {0, 0.75f},   {0, 1.1f},    {0, 1.5f},
+                           {1.6f, 0.3f}, {2.1f, 0.3f}, {2.6f, 0.35f}};
 constexpr float kWideRatios[] = {2.05f, 2.5f, 3};
 
 constexpr float kModuleStep = 1.06f;    // Between hypotheses. Slips make up the rest.
@@ -67,8 +68,8 @@ class BlurredEdge {
   float shares_[kSize];
 };
 
-// The patterns of one place that are equally wide. Their samples begin `delay` modules early and end as early,
-// since the last ones depend on the next character.
+// The patterns of one place that are equally wide. Their samples begin `delay` modules early and end as
+// early, since the last ones depend on the next character.
 struct Group {
   std::vector<Pattern> patterns;
   float modules, cost;
@@ -83,7 +84,9 @@ namespace hot {
 // The squared distance of `seen` from each pattern, less the terms that all share.
 EDGE_KERNEL void distances(const Group& group, const float* seen, float mean, float* __restrict out) {
   using Eight = float __attribute__((vector_size(32), aligned(4)));
-  const auto eight = [](const std::vector<float>& values, int at) { return reinterpret_cast<const Eight*>(&values[at]); };
+  const auto eight = [](const std::vector<float>& values, int at) {
+    return reinterpret_cast<const Eight*>(&values[at]);
+  };
   for (int first = 0; first < group.stride; first += 8) {
     Eight sums{};
     for (int sample = 0; sample < group.samples; ++sample)
@@ -109,7 +112,11 @@ struct Search::Style {
   float length = 0;                         // Modules, if that is fixed.
 
   Style(int index, const Grammar& rules, Blur chosen, const BlurredEdge& edge, float wide)
-      : grammar(index), blur(chosen), widths{wide, 1}, delay(blur.deviation()), groups_at(rules.places.size()) {
+      : grammar(index),
+        blur(chosen),
+        widths{wide, 1},
+        delay(blur.deviation()),
+        groups_at(rules.places.size()) {
     std::vector<int> elements_before(rules.places.size(), -1);
     elements_before[0] = 0;
     bool is_fixed = true;
@@ -142,7 +149,9 @@ struct Search::Style {
     const std::vector<Pattern>& patterns = rules.places[place].patterns;
     const int first_group = groups.size();
     for (const Pattern& pattern : patterns) {
-      const auto same = [&](const Group& group) { return std::abs(group.modules - widths.of(pattern)) < 0.01f; };
+      const auto same = [&](const Group& group) {
+        return std::abs(group.modules - widths.of(pattern)) < 0.01f;
+      };
       auto group = std::find_if(groups.begin() + first_group, groups.end(), same);
       if (group == groups.end()) {
         groups_at[place].push_back(groups.size());
@@ -154,7 +163,8 @@ struct Search::Style {
     for (auto group = groups.begin() + first_group; group != groups.end(); ++group) {
       const float shown = group->modules + (own.next.empty() ? delay + kQuietModules : 0);
       const int count = group->patterns.size();
-      group->samples = std::min(int(shown / kSpacing + 0.5f), kMostSamples), group->stride = round_up(count, 8);
+      group->samples = std::min(int(shown / kSpacing + 0.5f), kMostSamples),
+      group->stride = round_up(count, 8);
       group->drawn.resize(group->samples * group->stride);
       group->norms.resize(group->stride), group->means.resize(group->stride), group->tails.resize(count);
       for (int sample = 0; sample < group->samples; ++sample) {
@@ -163,7 +173,8 @@ struct Search::Style {
         if (!own.next.empty() && position > group->modules - 4 * delay) {
           const std::vector<Pattern>& next = rules.places[own.next[0]].patterns;
           for (const Pattern& pattern : next)
-            ahead += ink_at(pattern, ink == (patterns[0].size() % 2 == 0), position - group->modules, edge) / next.size();
+            ahead += ink_at(pattern, ink == (patterns[0].size() % 2 == 0), position - group->modules, edge) /
+                     next.size();
         }
         for (int each = 0; each < count; ++each) {
           const float value = ink_at(group->patterns[each], ink, position, edge) + ahead;
@@ -223,10 +234,12 @@ class Beam {
   std::vector<Path> paths;
 
   // The index of the best path that reaches `until` or ends the symbol, or -1.
-  int run(const Grammar& grammar, const Hypothesis& hypothesis, const Signal& signal, float until, int width) {
+  int run(const Grammar& grammar, const Hypothesis& hypothesis, const Signal& signal, float until,
+          int width) {
     paths.clear();
     for (const float shift : {-0.9f, -0.45f, 0.f, 0.45f})
-      paths.push_back({0, signal.start + (shift + hypothesis.style->delay / 3) * hypothesis.module, hypothesis.module, -1, 0, 0, -1});
+      paths.push_back({0, signal.start + (shift + hypothesis.style->delay / 3) * hypothesis.module,
+                       hypothesis.module, -1, 0, 0, -1});
     int best = -1;
     for (int first = 0, end = paths.size(); first < end; first = end, end = paths.size()) {
       longer_.clear();
@@ -255,13 +268,14 @@ class Beam {
       if (is_last ? std::abs(beyond) > kEndSlack : beyond > 0) continue;
       // A guard is too short to show a slip, and the first character's is in the choice of its start.
       const int most = group.modules > 4 && path.place >= 0;
- for (int slip = -most; slip <= most; ++slip) {
+      for (int slip = -most; slip <= most; ++slip) {
         const float stretch = slip * kSlip / group.modules, module = path.module * (1 + stretch);
         float seen[kMostSamples], sum = 0, squares = 0;
         for (int sample = 0; sample < group.samples; ++sample) {
           const float position = path.end + ((sample + 0.5f) * kSpacing - style.delay) * module;
           float value = kMeanInk + style.deviation * signal.at(position);
-          if (path.place >= 0 && sample < kTail) value -= style.groups[path.group].tails[path.pattern][sample];
+          if (path.place >= 0 && sample < kTail)
+            value -= style.groups[path.group].tails[path.pattern][sample];
           seen[sample] = value, sum += value, squares += value * value;
         }
         distances_.resize(group.stride);
@@ -271,10 +285,12 @@ class Beam {
         const auto first = distances_.begin(), end = first + group.patterns.size();
         for (int rank = 0; rank < std::min<int>(1 + width / 4, group.patterns.size()); ++rank) {
           const auto nearest = std::min_element(first, end);
-          const float misfit = std::max(*nearest + squares, 0.f) / (group.samples * style.deviation * style.deviation);
+          const float misfit =
+              std::max(*nearest + squares, 0.f) / (group.samples * style.deviation * style.deviation);
           const float cost = grains / 2 * std::log((misfit + kLeastMisfit) / kChanceMisfit);
-          longer_.push_back({path.cost + cost + group.cost + kSlipCost * std::abs(slip), path.end + group.modules * module,
-                             path.module * (1 + kDrift * stretch), place, group_index, int(nearest - first), index});
+          longer_.push_back({path.cost + cost + group.cost + kSlipCost * std::abs(slip),
+                             path.end + group.modules * module, path.module * (1 + kDrift * stretch), place,
+                             group_index, int(nearest - first), index});
           *nearest = 1e9f;
         }
       }
@@ -305,7 +321,8 @@ Candidate trace_back(const Style& style, const std::vector<Path>& paths, int ind
     const Path& path = paths[index];
     candidate.bounds.insert(candidate.bounds.begin(), path.end);
     if (path.place >= 0)
-      candidate.characters.insert(candidate.characters.begin(), {path.place, style.groups[path.group].patterns[path.pattern]});
+      candidate.characters.insert(candidate.characters.begin(),
+                                  {path.place, style.groups[path.group].patterns[path.pattern]});
   }
   return candidate;
 }
@@ -324,7 +341,8 @@ Search::Search(const std::vector<Grammar>& grammars) : grammars_(grammars) {
     for (int index = 0; index < int(grammars.size()); ++index) {
       const bool has_wide = grammars[index].places[1].patterns[0].find('w') != Pattern::npos;
       for (const float wide : kWideRatios)
-        if (has_wide || wide == kWideRatios[0]) styles_.emplace_back(index, grammars[index], blur, edge, wide);
+        if (has_wide || wide == kWideRatios[0])
+          styles_.emplace_back(index, grammars[index], blur, edge, wide);
     }
   }
 }
@@ -344,11 +362,13 @@ std::vector<Found> Search::find(const Profile& profile, const Ends& ends, long& 
   };
   std::vector<Hypothesis> hypotheses;
   for (const Style& style : styles_) {
-    const bool is_sharpest = style.blur.soft == kBlurs[0].soft, is_deep = signals[0].depth * style.deviation < kMeanInk;
+    const bool is_sharpest = style.blur.soft == kBlurs[0].soft,
+               is_deep = signals[0].depth * style.deviation < kMeanInk;
     if (depth_error(style) > std::log(kDepthRange) && !(is_sharpest && is_deep)) continue;
     for (int steps = -kModuleSteps; steps <= kModuleSteps; ++steps) {
       const float module = signals[0].grain / style.grain * std::pow(kModuleStep, steps);
-      if (style.length && std::abs(std::log(module * style.length / length)) > std::log(kLengthRange)) continue;
+      if (style.length && std::abs(std::log(module * style.length / length)) > std::log(kLengthRange))
+        continue;
       for (const bool backwards : {false, true}) hypotheses.push_back({&style, backwards, module, 0});
     }
   }
@@ -356,18 +376,21 @@ std::vector<Found> Search::find(const Profile& profile, const Ends& ends, long& 
   Beam beam;
   const auto run = [&](const Hypothesis& hypothesis, const Stage& stage) {
     const Signal& signal = signals[hypothesis.backwards];
-    const float until = stage.grains * signal.grain < 0.8f * length ? signal.start + stage.grains * signal.grain : 2 * size;
+    const float until =
+        stage.grains * signal.grain < 0.8f * length ? signal.start + stage.grains * signal.grain : 2 * size;
     return beam.run(grammars_[hypothesis.style->grammar], hypothesis, signal, until, stage.beam);
   };
   for (const Stage& stage : kStages) {
     std::vector<Hypothesis> alive;
     for (Hypothesis hypothesis : hypotheses) {
       if (const int best = run(hypothesis, stage); best >= 0) {
-        hypothesis.cost = beam.paths[best].cost / (beam.paths[best].end - signals[hypothesis.backwards].start);
+        hypothesis.cost =
+            beam.paths[best].cost / (beam.paths[best].end - signals[hypothesis.backwards].start);
         alive.push_back(hypothesis);
       }
     }
-    std::stable_sort(alive.begin(), alive.end(), [](const auto& a, const auto& b) { return a.cost < b.cost; });
+    std::stable_sort(alive.begin(), alive.end(),
+                     [](const auto& a, const auto& b) { return a.cost < b.cost; });
     if (&stage + 1 != std::end(kStages) && int(alive.size()) > stage.kept) alive.resize(stage.kept);
     hypotheses = alive;
   }
@@ -376,7 +399,8 @@ std::vector<Found> Search::find(const Profile& profile, const Ends& ends, long& 
   const Stage& last = std::end(kStages)[-1];
   for (const Hypothesis& hypothesis : hypotheses) {
     const int best = run(hypothesis, last);
-    const Found next{hypothesis.style->grammar, hypothesis.backwards, trace_back(*hypothesis.style, beam.paths, best)};
+    const Found next{hypothesis.style->grammar, hypothesis.backwards,
+                     trace_back(*hypothesis.style, beam.paths, best)};
     const auto is_same = [&](const Found& known) {
       const auto &ours = next.candidate.characters, &theirs = known.candidate.characters;
       return std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(),

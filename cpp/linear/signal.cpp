@@ -8,7 +8,8 @@ namespace {
 
 // Shares of the code's guessed length.
 constexpr float kQuiet = 0.035f;  // Blank paper before the bars.
-constexpr float kOutwards = 0.2f, kInwards = 0.45f;  // How far an end may be from its guess: an add-on is long.
+constexpr float kOutwards = 0.2f,
+                kInwards = 0.45f;    // How far an end may be from its guess: an add-on is long.
 constexpr float kLightReach = 0.2f;  // To each side, over which the bars' mean tone shows the light.
 
 constexpr float kRunnerUp = 0.4f;     // The share of the best end's darkening that a second one must have.
@@ -70,13 +71,14 @@ std::vector<Ends> find_ends(const std::vector<float>& tones, float start, float 
   std::vector<Ends> pairs;
   if (left.empty() || right.empty()) return pairs;
   const auto add = [&](const Start& first, const Start& last) {
-    if (size - last.position - first.position > std::max(0.4f * length, 16.f))
+    if (size - last.position - first.position > std::max(0.5f * length, 16.f))
       pairs.push_back({first.position, size - last.position, first.paper, last.paper});
   };
   add(left[0], right[0]);
   if (left.size() > 1) add(left[1], right[0]);
   if (right.size() > 1) add(left[0], right[1]);
-  if (pairs.size() == 3 && right[1].drop / right[0].drop > left[1].drop / left[0].drop) std::swap(pairs[1], pairs[2]);
+  if (pairs.size() == 3 && right[1].drop / right[0].drop > left[1].drop / left[0].drop)
+    std::swap(pairs[1], pairs[2]);
   return pairs;
 }
 
@@ -96,7 +98,8 @@ Signal::Signal(const std::vector<float>& tones, const Ends& ends)
     : values(tones.size()), start(ends.start), stop(ends.stop), depth(0) {
   const Sums sums(tones);
   const float reach = kLightReach * (stop - start), mean = sums.mean(start, stop) + kBlack;
-  const float tilt = (ends.right_paper - ends.left_paper) / ((ends.left_paper + ends.right_paper) / 2 + kBlack);
+  const float tilt =
+      (ends.right_paper - ends.left_paper) / ((ends.left_paper + ends.right_paper) / 2 + kBlack);
   const auto darkening = [&](float x, float tone) {
     x = std::clamp(x, start, stop);
     const float even = mean * (1 + tilt * ((x - start) / (stop - start) - 0.5f));

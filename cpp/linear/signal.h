@@ -1,4 +1,5 @@
-// A profile made ready for the search: where its bars begin and end, and their tones with the light taken out.
+// A profile made ready for the search: where its bars begin and end, and their tones with the light taken
+// out.
 #pragma once
 
 #include <algorithm>

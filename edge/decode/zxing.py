@@ -14,7 +14,9 @@ from edge.frames import Gray
 from edge.geometry import Corners, as_corners
 from edge.symbols import make_symbol
 
-_NAMES = {zxing: entry.name for entry in reversed(FORMATS.values()) for zxing in entry.zxing} | {"Code39": "CODE-39"}
+_NAMES = {zxing: entry.name for entry in reversed(FORMATS.values()) for zxing in entry.zxing} | {
+    "Code39": "CODE-39"
+}
 _BINARIZERS = {
     "local": zxingcpp.Binarizer.LocalAverage,
     "global": zxingcpp.Binarizer.GlobalHistogram,

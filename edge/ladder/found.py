@@ -7,7 +7,7 @@ from itertools import product
 from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.geometry import Quad
-from edge.ladder.linear.rows import are_joined
+from edge.ladder.linear.parts import are_parts_of_one, joined
 from edge.results import Read
 
 _CELL = (
@@ -26,6 +26,10 @@ class _Entry:
         self.read, self.owner, self.quad = read, owner, Quad(read.corners)
         self.linear = FORMATS[read.format].kind == "linear"
         self.stands = True
+        self.whole: _Entry | None = None
+        """The earlier read of the same code."""
+        self.reported = read
+        """Grown by the later reads of the same code."""
 
 
 class Found:
@@ -42,15 +46,19 @@ class Found:
         new = _Entry(read, owner)
         # The upper and the lower rows of these may each give the value.
         has_halves = FORMATS[read.format].layout in ("bars", "rows")
-        reach = 2 * _CELL if has_halves else 0
+        reach = int(new.quad.size[0]) if has_halves else 0
         for known in self._near(new.quad, reach):
             overlap = new.quad.overlap(known.quad)
             if read.bytes == known.read.bytes and read.format == known.read.format:
-                if overlap > _SAME_CODE_OVERLAP or (has_halves and are_joined(self._frame, read, known.read)):
-                    new.stands = False
+                if overlap > _SAME_CODE_OVERLAP or (
+                    has_halves and are_parts_of_one(self._frame, read, known.read)
+                ):
+                    new.stands, new.whole = False, new.whole or known.whole or known
             elif overlap > _SAME_PLACE_OVERLAP:
                 for loser in _losers(new, known):
                     loser.stands = False
+        if new.whole and new.linear:
+            new.whole.reported = joined(new.whole.reported, read)
         self._entries.append(new)
         for cell in _cells(*new.quad.box):
             self._by_cell[cell].append(new)
@@ -70,7 +78,7 @@ class Found:
         reads: list[list[Read]] = [[] for _ in range(count)]
         for entry in self._entries:
             if entry.stands and entry.read.format in self._wanted:
-                reads[entry.owner].append(entry.read)
+                reads[entry.owner].append(entry.reported)
         return reads
 
     def _near(self, quad: Quad, reach: int) -> Iterable[_Entry]:

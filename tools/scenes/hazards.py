@@ -39,7 +39,7 @@ class Sticker:
 def _band(sticker: Sticker, through: tuple[float, float], degrees: float, width: float, tone: float) -> None:
     """A straight band of one tone, at an angle from the bars' direction."""
     corners = cv2.boxPoints((through, (width, 2 * sum(sticker.pixels.shape)), degrees))
-    cv2.fillConvexPoly(sticker.pixels, np.int32(corners * 16), (min(tone, 255),), cv2.LINE_AA, 4)
+    cv2.fillConvexPoly(sticker.pixels, (corners * 16).astype(np.int32), (min(tone, 255),), cv2.LINE_AA, 4)
 
 
 def _tone_of_a_cover(chance: Chance, sticker: Sticker) -> float:
@@ -63,7 +63,9 @@ def finger(chance: Chance, sticker: Sticker) -> None:
     width = sticker.module * chance.uniform(8, 45)
     centre = sticker.column(chance), chance.choice((top - height / 2, top + 1.5 * height))
     size = width, height * chance.uniform(2.2, 5)
-    cv2.ellipse(sticker.pixels, (centre, size, chance.gauss(0, 12)), (chance.uniform(70, 200),), -1, cv2.LINE_AA)
+    cv2.ellipse(
+        sticker.pixels, (centre, size, chance.gauss(0, 12)), (chance.uniform(70, 200),), -1, cv2.LINE_AA
+    )
 
 
 def white_strap(chance: Chance, sticker: Sticker) -> None:
@@ -83,7 +85,11 @@ def cross_strap(chance: Chance, sticker: Sticker) -> None:
 def cover(chance: Chance, sticker: Sticker) -> None:
     """Another thing hides one end. Half the time it begins just past the middle, where an EAN has a guard."""
     left, _, width, _ = sticker.box
-    edge = left + width / 2 + sticker.module * chance.uniform(2, 5) if chance.odds(0.5) else sticker.column(chance)
+    edge = (
+        left + width / 2 + sticker.module * chance.uniform(2, 5)
+        if chance.odds(0.5)
+        else sticker.column(chance)
+    )
     hidden = slice(round(edge), None) if chance.odds(0.7) else slice(0, round(edge))
     sticker.pixels[:, hidden] = min(_tone_of_a_cover(chance, sticker), 255)
 
@@ -109,7 +115,9 @@ def show_through(chance: Chance, sticker: Sticker) -> None:
     ink = (sticker.paper - face.astype(np.float32)) / (sticker.paper - sticker.ink)
     # The same characters in other places are another label of the same printer.
     older = np.roll(ink, round(sticker.module * chance.randint(5, 60)), 1) * chance.uniform(0.15, 0.6)
-    kept = 1 - chance.choice((0, 1, 1.5)) * _bell(width, width * chance.random(), sticker.module * chance.uniform(3, 14))
+    kept = 1 - chance.choice((0, 1, 1.5)) * _bell(
+        width, width * chance.random(), sticker.module * chance.uniform(3, 14)
+    )
     both = 1 - (1 - ink * kept.clip(0, 1)) * (1 - older)
     face[:] = (sticker.paper - both * (sticker.paper - sticker.ink)).clip(0, 255)
 
@@ -122,7 +130,9 @@ def crease(chance: Chance, sticker: Sticker) -> None:
     x, y = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)[:, None]
     beyond = x - place - np.float32(slant) * (y - rows / 2)
     source = x + np.float32(hidden) * (beyond > 0)
-    folded = cv2.remap(sticker.pixels, source, np.tile(y, columns), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    folded = cv2.remap(
+        sticker.pixels, source, np.tile(y, columns), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
     shade = chance.choice((0, chance.uniform(-0.2, 0.5))) * (1 - abs(beyond) / (2 * sticker.module)).clip(0)
     sticker.pixels[:] = (folded * (1 - shade)).clip(0, 255)
 
@@ -155,8 +165,12 @@ def wrinkles(chance: Chance, sticker: Sticker) -> None:
     """A soft bag bends the bars."""
     rows, columns = sticker.pixels.shape
     x, y = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)[:, None]
-    along = np.sin(y * np.float32(chance.uniform(2, 7) / sticker.box[3]) + np.float32(chance.uniform(0, math.tau)))
-    across = np.sin(x * np.float32(chance.uniform(0, 7) / sticker.box[2]) + np.float32(chance.uniform(0, math.tau)))
+    along = np.sin(
+        y * np.float32(chance.uniform(2, 7) / sticker.box[3]) + np.float32(chance.uniform(0, math.tau))
+    )
+    across = np.sin(
+        x * np.float32(chance.uniform(0, 7) / sticker.box[2]) + np.float32(chance.uniform(0, math.tau))
+    )
     source = x + along * across * np.float32(sticker.module * chance.uniform(0.5, 3))
     sticker.pixels[:] = cv2.remap(
         sticker.pixels, source, np.tile(y, columns), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE

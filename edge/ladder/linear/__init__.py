@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from edge.ladder.climb import Climb, Depth, Rung, Turns, always
-from edge.ladder.linear.candidates import search
+from edge.ladder.linear.candidates import search, without_borders
 from edge.ladder.linear.extent import fitted_length, is_evenly_spaced, is_inverted
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.profile import Profile, measure
@@ -97,6 +97,13 @@ def _followed(climb: LinearClimb) -> Turns:
     yield climb.verdicts.poll([climb.whole], climb.rung)
 
 
+def _bordered(climb: LinearClimb) -> Turns:
+    reads: list[Read] = []
+    for edges in without_borders(climb.whole.edges()):
+        reads = reads or climb.verdicts.poll([climb.whole], climb.rung, lambda _, edges=edges: edges)
+    yield reads
+
+
 def _bars(climb: LinearClimb) -> Turns:
     verdicts, restorer = climb.verdicts, Restorer(climb, length_for(0.41 * len(climb.strip.most_edges)))
     if climb.is_unread():
@@ -107,24 +114,18 @@ def _bars(climb: LinearClimb) -> Turns:
     if length != restorer.length:
         restorer.length = length
         yield verdicts.poll([climb.whole], climb.rung, restorer.edges)
-    yield verdicts.poll(verdicts.bands(climb.strip.bands(6)), climb.rung, restorer.edges) + verdicts.count_thin(climb.rung)
+    yield verdicts.poll(
+        verdicts.bands(climb.strip.bands(6)), climb.rung, restorer.edges
+    ) + verdicts.count_thin(climb.rung)
 
 
-def _search_in(climb: LinearClimb, profile: Profile) -> Turns:
+def _search(climb: LinearClimb) -> Turns:
+    profile = climb.whole
     for candidate, work in search(profile, climb.decoder):
         climb.spend(work / COMPARED_CHARACTERS_A_STEP)
         yield climb.verdicts.judge(candidate, climb.rung)
         if not climb.verdicts.is_unread(profile.rows):
             return
-
-
-def _search(climb: LinearClimb) -> Turns:
-    yield from _search_in(climb, climb.whole)
-
-
-def _search_thirds(climb: LinearClimb) -> Turns:
-    for profile in climb.verdicts.bands(climb.strip.bands(3)[1:], follow=True):
-        yield from _search_in(climb, profile)
 
 
 def _bicubic(climb: LinearClimb) -> Turns:
@@ -135,7 +136,9 @@ def _bicubic(climb: LinearClimb) -> Turns:
     def sharp_edges(profile: Profile) -> Array:
         return measure(sharp, profile.rows, profile.inverted).edges()
 
-    yield verdicts.poll(verdicts.bands(strip.bands(6)), climb.rung, sharp_edges) + verdicts.count_thin(climb.rung)
+    yield verdicts.poll(verdicts.bands(strip.bands(6)), climb.rung, sharp_edges) + verdicts.count_thin(
+        climb.rung
+    )
 
 
 def _stacked(climb: LinearClimb) -> Turns:
@@ -151,11 +154,11 @@ FIRST_RUNGS = {
 STRIP_RUNGS = {
     "fitted": Rung(Depth.GLANCE, always, 3, _fitted),
     "followed": Rung(Depth.GLANCE, LinearClimb.is_unread, 1, _followed),
+    "followed/bordered": Rung(Depth.USUAL, LinearClimb.is_unread, 1, _bordered),
     "stacked": Rung(Depth.USUAL, lambda climb: not climb.verdicts.saw_a_value, 1, _stacked),
     "bars": Rung(Depth.GLANCE, LinearClimb.restores, 2, _bars),
     "bicubic": Rung(Depth.GLANCE, lambda climb: climb.restore in ("bicubic", "mosaic"), 1, _bicubic),
     "search": Rung(Depth.USUAL, lambda climb: climb.restores() and climb.is_unread(), 8, _search),
-    "search/thirds": Rung(Depth.FULL, lambda climb: climb.restores() and climb.is_unread(), 16, _search_thirds),
 }
 """On each strip that is fitted to the bars."""
 for _n in OFF.split():

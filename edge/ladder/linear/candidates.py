@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import product
+from typing import NamedTuple
 
 from edge.decode import Decoded, Decoder
 from edge.formats import FORMATS, formats_with
@@ -11,14 +12,13 @@ from edge.ladder.linear.profile import Profile
 from edge.ladder.linear.strip import Array
 from edge.native import core
 
-if TYPE_CHECKING:
-    from edge import _core
 
 _LINEAR = formats_with(layout="bars")
 _SEARCHED = ("ean-13", "ean-8", "upc-e", "code-128", "code-93", "code-39", "codabar", "itf")
 """The others have thousands of characters, or are rare."""
 _LEAST_EDGES = 20  # Fewer make no symbol.
 _DATABAR_EDGES = range(46, 52)  # With up to three bars of clutter.
+_NEAREST_BORDER, _FULL_QUIET = 2.2, 10  # Modules of space, between which a bar is a border to leave out.
 _ROW_MODULE = 6  # Pixels in the row that the decoder gets.
 
 
@@ -33,7 +33,7 @@ class Proposal(NamedTuple):
 class Candidate(NamedTuple):
     decoded: Decoded
     profile: Profile
-    redrawing: "_core.Redrawing"
+    redrawing: core.Redrawing
 
     @property
     def grammar(self) -> Grammar:
@@ -46,12 +46,12 @@ class Candidate(NamedTuple):
 
 
 @cache
-def compiled(name: str) -> "_core.Grammar":
+def compiled(name: str) -> core.Grammar:
     return core.Grammar(grammar_named(name).places)
 
 
 @cache
-def _search() -> "_core.Search":
+def _search() -> core.Search:
     return core.Search([compiled(name) for name in _SEARCHED])
 
 
@@ -68,16 +68,38 @@ def propose(edges: Array, decoder: Decoder) -> list[Proposal]:
     if len(edges) < _LEAST_EDGES:
         return []
     values, places = _decode(edges, decoder, _LINEAR)
-    proposals = []
-    for decoded in values:
-        left, right = min(decoded.corners)[0], max(decoded.corners)[0]
-        first, last = places.searchsorted((left - 2, right - 2)).tolist()
-        if FORMATS[decoded.format].grammar and last - first >= _LEAST_EDGES // 2:
-            proposals.append(Proposal(decoded, edges[first + first % 2 : last + 2 - last % 2]))
-    return proposals
+    proposals = (
+        Proposal(each, edges[_own_edges(each, places)]) for each in values if FORMATS[each.format].grammar
+    )
+    return [each for each in proposals if len(each.edges) >= _LEAST_EDGES // 2]
 
 
-def _value_of(redrawing: "_core.Redrawing", grammar: str, decoder: Decoder) -> Decoded | None:
+def _own_edges(decoded: Decoded, places: Array) -> slice:
+    left, right = min(decoded.corners)[0], max(decoded.corners)[0]
+    first, last = places.searchsorted((left - 2, right - 2)).tolist()
+    first, end = first + first % 2, last + 2 - last % 2
+    # Decoders leave an outer bar out of some symbols' positions.
+    if 0 < first < len(places) and places[first] - places[first - 1] < 2 * _ROW_MODULE:
+        first -= 2
+    if end < len(places) and places[end] - places[end - 1] < 2 * _ROW_MODULE:
+        end += 2
+    return slice(first, end)
+
+
+def without_borders(edges: Array) -> Iterator[Array]:
+    """The edges less the outermost bars that stand apart. Decoders want more room than a form's box leaves."""
+    if len(edges) < _LEAST_EDGES:
+        return
+    spaces = (edges[2::2] - edges[1:-1:2]) / core.draw_bar_row(edges)[2]
+    left, right = (
+        [0, *(2 * bar + 2 for bar in range(2) if _NEAREST_BORDER < side[bar] < _FULL_QUIET)]
+        for side in (spaces, spaces[::-1])
+    )
+    for first, last in list(product(left, right))[1:]:
+        yield edges[first : len(edges) - last]
+
+
+def _value_of(redrawing: core.Redrawing, grammar: str, decoder: Decoder) -> Decoded | None:
     """What the ideal bars say, if they pass their check."""
     values, _ = _decode(redrawing.edges * _ROW_MODULE, decoder, formats_with(grammar=grammar))
     return values[0] if values else None

@@ -18,7 +18,10 @@ _WIDEST_BAR = 4.5  # Modules.
 _SAME_PAPER = 0.03  # Share of the contrast by which a quiet zone may differ from the paper in any picture.
 _NOISE_DEVIATIONS = 3  # And it may differ by so many times the redrawing's residual.
 _MARK = 0.3  # Share of the contrast from which a darkening is ink.
-_FADED = 0.5  # Share of its usual contrast below which glare may be washing out a symbol's end.
+_WHITE = 250  # Gray levels from which the sensor is saturated.
+_FLAWLESS_END = 0.12  # The most flaw in an end pattern of an open format: a cut or faded bar can mimic one.
+_FAINT = 0.06  # Share of the contrast, beyond the noise, from which a bar shows through glare.
+_FADED = 0.6  # Share of its usual contrast below which glare may be washing out a symbol's end.
 _SAME_MARGINS = 2  # Modules by which a generator's left and right margins differ at most.
 _FLAWLESS = 1.0  # Gray levels by which a generator's bars vary along their length.
 _ROWS = 40  # Samples over twice the bars' height.
@@ -78,10 +81,13 @@ class End:
         inner, outer = self.papers[2], self.papers[1]
         expected = sorted((inner, 2 * outer - inner))
         slack = _SAME_PAPER * self.contrast + _NOISE_DEVIATIONS * self.noise
-        shares = [contrast / max(paper, 1) for contrast, paper in zip(self.contrasts, self.papers, strict=True)]
+        shares = [
+            contrast / max(paper, 1) for contrast, paper in zip(self.contrasts, self.papers, strict=True)
+        ]
         return bool(
             expected[0] - slack < zone[-FINE:].mean() < expected[1] + slack
             and zone.min() > expected[0] - _MARK * self.contrast - self.noise
+            and not (zone[-FINE:].mean() > _WHITE > np.median(self.papers) + slack)
             and min(shares[:2]) > _FADED * sorted(shares)[len(shares) // 2]
         )
 
@@ -91,13 +97,17 @@ class End:
         if reach < _QUIET:
             return False
         darkness = (self.papers[0] - self.line(self.profile.rows, reach)) / self.contrast
-        edges = core.bar_edges(darkness * -100, 0, len(darkness)) if darkness.max() > _MARK else np.empty(0)
+        darkness[: _past_end(self.blur)] = 0
+        faint = min(_FAINT + _NOISE_DEVIATIONS * self.noise / self.contrast, _MARK)
+        if darkness.max() < faint:
+            return False
+        edges = core.bar_edges(darkness.clip(max=4 * _MARK) * -100, 0, len(darkness))
         bars = [
             int(left + right) // 2
             for left, right in edges.reshape(-1, 2).tolist()
-            if 0 < left and right - left < _WIDEST_BAR * FINE and darkness[int(left + right) // 2] > _MARK
+            if left > 0 and right - left < _WIDEST_BAR * FINE and darkness[int(left + right) // 2] > faint
         ]
-        if not bars or darkness[_past_end(self.blur) : max(bars[0] - 3 * FINE, 0)].max(initial=0) > _MARK:
+        if not bars or darkness[: max(bars[0] - 3 * FINE, 0)].max(initial=0) > _MARK:
             return False
         inside = 8  # Modules of the symbol's own bars, which show how high those are.
         half = (rows[1] - rows[0]) / 2
@@ -147,6 +157,9 @@ def has_clear_ends(candidate: Candidate, rows: Rows, decoder: Decoder) -> bool:
     kind = FORMATS[candidate.decoded.format].ends
     if kind == "closed":
         return True
+    flaws = candidate.redrawing.flaws
+    if kind == "open" and max(flaws[0], flaws[-1]) > _FLAWLESS_END:
+        return False
     ends = End(candidate, False), End(candidate, True)
     margins = [end.margin for end in ends]
     if min(margins) < _QUIET:

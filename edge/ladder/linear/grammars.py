@@ -17,7 +17,7 @@ class Place(NamedTuple):
     next: Sequence[int] = ()
     """The places that may follow. The symbol ends where there are none."""
     checked: bool = False
-    """Whether the check character notices a change here."""
+    """Whether the check character notices a change here. In a guard, damage changes nothing, but spends it."""
     unlisted: bool = False
     """Whether the one pattern stands for all that have as many elements and modules."""
 
@@ -37,7 +37,7 @@ def _chain(*places: Place) -> list[Place]:
 
 
 def _loop(starts: Sequence[str], data: Sequence[str], stops: Sequence[str], checked: bool) -> list[Place]:
-    return [Place(starts, [1], checked), Place(data, [1, 2], checked), Place(stops)]
+    return [Place(starts, [1], checked), Place(data, [1, 2], checked), Place(stops, checked=checked)]
 
 
 def _with_wide(elements: int, wide: int) -> list[str]:
@@ -51,21 +51,23 @@ def _interleaved(bars: Sequence[str], spaces: Sequence[str]) -> list[str]:
     return ["".join(map("".join, zip(one, other, strict=True))) for one in bars for other in spaces]
 
 
-ODD_DIGITS = "3211 2221 2122 1411 1132 1231 1114 1312 1213 3112".split()
+ODD_DIGITS = ["3211", "2221", "2122", "1411", "1132", "1231", "1114", "1312", "1213", "3112"]
 EVEN_DIGITS = [pattern[::-1] for pattern in ODD_DIGITS]
 _ODD, _EITHER = Place(ODD_DIGITS, checked=True), Place(ODD_DIGITS + EVEN_DIGITS, checked=True)
-_GUARD, _CENTRE = Place(["111"]), Place(["11111"])
+_GUARD, _CENTRE = Place(["111"], checked=True), Place(["11111"], checked=True)
 
 
 def _upc_e() -> Grammar:
     # The last digit says where the left-out zeros go, so the check digit can miss a change in it.
     last = _EITHER._replace(checked=False)
-    return Grammar(_chain(_GUARD, *[_EITHER] * 5, last, Place(["111111"])), 10)
+    return Grammar(_chain(_GUARD, *[_EITHER] * 5, last, Place(["111111"], checked=True)), 10)
 
 
 def _add_on(digits: int) -> Grammar:
     separated = Place(["11" + pattern for pattern in _EITHER.patterns], checked=digits == 5)
-    return Grammar(_chain(Place(["112"]), _EITHER._replace(checked=digits == 5), *[separated] * (digits - 1)), 10)
+    return Grammar(
+        _chain(Place(["112"]), _EITHER._replace(checked=digits == 5), *[separated] * (digits - 1)), 10
+    )
 
 
 def _code_128() -> Grammar:
@@ -127,19 +129,33 @@ def _unlisted(elements: int, modules: int) -> Place:
 
 def _databar() -> Grammar:
     outer, inner, finder = _unlisted(8, 16), _unlisted(8, 15), _unlisted(5, 15)
-    return Grammar(_chain(Place(["1"]), outer, finder, inner, inner, finder, outer, Place(["11"])), 79)
+    return Grammar(
+        _chain(
+            Place(["1"], checked=True),
+            outer,
+            finder,
+            inner,
+            inner,
+            finder,
+            outer,
+            Place(["11"], checked=True),
+        ),
+        79,
+    )
 
 
 def _databar_limited() -> Grammar:
     half = _unlisted(14, 26)
-    return Grammar(_chain(Place(["1"]), half, _unlisted(14, 18), half, Place(["11"])), 89)
+    return Grammar(
+        _chain(Place(["1"], checked=True), half, _unlisted(14, 18), half, Place(["11"], checked=True)), 89
+    )
 
 
 def _databar_expanded() -> Grammar:
     data, finder = _unlisted(8, 17), _unlisted(5, 15)
     # The last guard is a space and a bar, or a bar and a space that is lost in the paper.
-    places = [Place(["1"], [1]), data._replace(next=[2]), finder._replace(next=[3, 4])]
-    return Grammar([*places, data._replace(next=[1, 4]), Place(["11", "1"])], 211)
+    places = [Place(["1"], [1], True), data._replace(next=[2]), finder._replace(next=[3, 4])]
+    return Grammar([*places, data._replace(next=[1, 4]), Place(["11", "1"], checked=True)], 211)
 
 
 _BUILDERS = {

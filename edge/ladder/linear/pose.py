@@ -31,6 +31,12 @@ class Pose(NamedTuple):
         across = across or 1
         return cls(centre, across, max(abs((down / across).imag * across), 2.0))
 
+    @classmethod
+    def of_read(cls, corners: Corners) -> "Pose":
+        """A read's short sides follow its bars."""
+        pose = cls.of(corners)
+        return pose._replace(lean=(axes_of(corners)[2] / pose.across).real * abs(pose.across) / pose.height)
+
     def point(self, x: float, y: float) -> complex:
         """The code spans -½ to ½ in both."""
         down = self.across / abs(self.across) * complex(self.lean + self.fan * x, 1) * self.height

@@ -1,19 +1,15 @@
 """Which rows of a strip belong to one label, and where the next labels lie."""
 
-import math
 from itertools import groupby
 
-from edge.formats import FORMATS
 from edge.frames import Gray
-from edge.geometry import Corners, axes_of
+from edge.geometry import Corners
 from edge.ladder.climb import Attempt, Depth
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.strip import Rows, Strip
 from edge.native import core
-from edge.results import Read
 
 _BLANK = 0.25
-_WIDEST_STREAK = 3.5  # Modules. A narrower blank is a highlight or a scratch, not the space between labels.
 _PROBE_WIDTH, _PROBE_ROWS = 192, 72
 
 
@@ -59,31 +55,9 @@ class RowSlopes:
         return top, bottom
 
 
-def _leaning_pose(corners: Corners) -> Pose:
-    """Of a read, whose short sides follow its bars."""
-    pose = Pose.of(corners)
-    return pose._replace(lean=(axes_of(corners)[2] / pose.across).real * abs(pose.across) / pose.height)
-
-
-def are_joined(frame: Gray, one: Read, other: Read) -> bool:
-    """Whether two like reads are the upper and the lower part of one code."""
-    upper, lower = _leaning_pose(one.corners), Pose.of(other.corners)
-    offset = (lower.centre - upper.centre) / upper.across
-    height = max(abs(offset.imag * upper.across), 2.0)
-    gap = height - (upper.height + lower.height) / 2
-    aside = offset.real - offset.imag * upper.lean
-    if min(abs(aside), abs(offset.real)) > 0.3 or gap > 1.5 * abs(upper.across):
-        return False
-    if FORMATS[one.format].kind == "linear" and gap < _WIDEST_STREAK * one.pixels_per_module:
-        return True
-    lean = offset.real * abs(upper.across) / math.copysign(height, offset.imag)
-    strip = Strip(frame, Pose((upper.centre + lower.centre) / 2, 0.8 * upper.across, height, lean), 96)
-    return RowSlopes(strip.coarse).label_rows((0, 1))[1] == strip.height
-
-
 def neighbours(frame: Gray, corners: Corners) -> list[Attempt]:
     """The nearest bars above and below a code. Localizers see a stack of labels as one, or miss some."""
-    pose = _leaning_pose(corners).levelled()
+    pose = Pose.of_read(corners).levelled()
     reach = 5 * pose.height
     strip = Strip(frame, pose._replace(across=0.45 * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH)
     middle, own_height = strip.height // 2, strip.height / 5

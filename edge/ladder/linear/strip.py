@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from edge.frames import Gray
+from edge.geometry import pairs
 from edge.ladder.linear.pose import Pose
 from edge.native import core
 
@@ -62,8 +63,8 @@ class Strip:
         """The columns of this band that lie inside the frame."""
         if not self._crosses_border:
             return 0, self.width
-        middle = sum(rows) / 2
-        left, right = self.in_frame(((0, middle), (self.width, middle))).tolist()
+        height = sum(rows) / 2 / self.height - 0.5
+        left, right = pairs(*(self.pose.point(side * (0.5 + self.margin), height) for side in (-1, 1)))
         first, end = 0.0, 1.0
         for start, stop, side in zip(left, right, self.frame.shape[::-1], strict=True):
             enters, leaves = sorted((border - start) / (stop - start or 1e-9) for border in (0, side))

@@ -1,21 +1,19 @@
 """The rule of trust: a value's redrawing explains the profile, and clearly better than any valid rival's."""
 
 import math
-from typing import TYPE_CHECKING
 
 from edge.ladder.linear.grammars import Grammar
 
-if TYPE_CHECKING:
-    from edge import _core
+from edge.native import core
 
 _MOST_ODDS = math.exp(-8)  # That some valid rival is the truth. The model's odds err on the cautious side.
 _MOST_UNEXPLAINED = 0.3  # Share of the bars' variance. Wrong symbols and mere stripes leave more.
-_MOST_FLAW = 0.2  # Share of what sets a rival apart. Damage beyond this could have changed the character.
+_MOST_FLAW = 0.35  # Share of what sets a rival apart. Damage beyond this could have changed the character.
 _MOST_JUMP = 0.7  # Modules that a character is too wide or narrow. A fold there could hide whole characters.
 _SURE_CHARACTER = 0.01  # Odds against it, below which a character owes nothing to the check.
 
 
-def _character_odds(redrawing: "_core.Redrawing") -> list[float]:
+def _character_odds(redrawing: core.Redrawing) -> list[float]:
     """The odds against each character. A flawed one is a gap: its shape tells nothing."""
     return [
         max(odds, 1) if flaw > _MOST_FLAW else odds
@@ -23,7 +21,7 @@ def _character_odds(redrawing: "_core.Redrawing") -> list[float]:
     ]
 
 
-def rival_odds(redrawing: "_core.Redrawing", grammar: Grammar) -> float:
+def rival_odds(redrawing: core.Redrawing, grammar: Grammar) -> float:
     """The odds that another valid symbol was printed, to 1 that this one was.
 
     A check lets through no change in one character, and one in `check_values` of those in several. So a gap
@@ -39,7 +37,7 @@ def rival_odds(redrawing: "_core.Redrawing", grammar: Grammar) -> float:
     return unchecked + several / grammar.check_values
 
 
-def explains(redrawing: "_core.Redrawing", grammar: Grammar) -> bool:
+def explains(redrawing: core.Redrawing, grammar: Grammar) -> bool:
     may_hide_characters = grammar.has_free_length and max(redrawing.jumps) > _MOST_JUMP
     return (
         redrawing.unexplained < _MOST_UNEXPLAINED
@@ -48,5 +46,5 @@ def explains(redrawing: "_core.Redrawing", grammar: Grammar) -> bool:
     )
 
 
-def is_check_unspent(redrawing: "_core.Redrawing") -> bool:
+def is_check_unspent(redrawing: core.Redrawing) -> bool:
     return max(_character_odds(redrawing)) < _SURE_CHARACTER

@@ -129,7 +129,9 @@ class Verdicts:
     def _dissent(self, agreeing: list[Candidate], rows: Rows) -> int:
         """The thin bands of this label that show another value."""
         own = agreeing[0]
-        others = (each for each in self._thin if each.decoded[:3] != own.decoded[:3] and _lies_with(each, own, rows))
+        others = (
+            each for each in self._thin if each.decoded[:3] != own.decoded[:3] and _lies_with(each, own, rows)
+        )
         return sum(len(group) for group in self._by_value(others) if not _are_stacked(agreeing, group))
 
     def _accept(self, candidate: Candidate, rows: Rows, rung: str) -> Read:
@@ -138,7 +140,9 @@ class Verdicts:
         corners = self.strip.in_frame(((start, top), (stop, top), (stop, bottom), (start, bottom)))
         read = candidate.decoded.as_read(corners, redrawing.module / self.strip.samples_per_pixel, rung)
         add_on = read_add_on(candidate, rows) if FORMATS[read.format].takes_add_on else None
-        return replace(read, add_on=add_on, strongly_checked=read.strongly_checked and is_check_unspent(redrawing))
+        return replace(
+            read, add_on=add_on, strongly_checked=read.strongly_checked and is_check_unspent(redrawing)
+        )
 
 
 def _lies_with(one: Candidate, other: Candidate, rows: Rows) -> bool:

@@ -30,10 +30,18 @@ def hazardous_frame(seed: int, number: int, kind: str | None = None) -> tuple[Sy
     sticker = _print(chance, symbol)
     if kind == ALIASED:
         scale = chance.uniform(1, 2.2) / _FLAT_MODULE
-        return symbol, cv2.resize(sticker.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST), kind
+        return (
+            symbol,
+            cv2.resize(sticker.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST),
+            kind,
+        )
     if kind == CUT_OFF:
         frame = _photograph(chance, sticker, chance.gauss(chance.choice((0, 180)), 3))
-        return symbol, np.ascontiguousarray(frame[:, : round(frame.shape[1] * chance.uniform(0.5, 0.95))]), kind
+        return (
+            symbol,
+            np.ascontiguousarray(frame[:, : round(frame.shape[1] * chance.uniform(0.5, 0.95))]),
+            kind,
+        )
     HAZARDS[kind](chance, sticker)
     degrees = chance.uniform(0, 360) if chance.odds(0.3) else chance.gauss(90 * chance.randrange(4), 6)
     return symbol, _photograph(chance, sticker, degrees), kind
@@ -44,10 +52,14 @@ def _print(chance: Chance, symbol: Symbol) -> Sticker:
     if symbol.format in ("I2/5", "CODE-39", "Codabar"):
         widths = np.where(widths > 1, chance.choice((2, 2.5, 3)), 1)
     ink, paper = chance.randint(15, 70), chance.choice((chance.randint(170, 245), 225, 255))
-    bars = np.resize(np.array((ink, paper), np.uint8), len(widths)).repeat((widths * _FLAT_MODULE).astype(int))
+    bars = np.resize(np.array((ink, paper), np.uint8), len(widths)).repeat(
+        (widths * _FLAT_MODULE).astype(int)
+    )
     around, height = _SURROUNDINGS * _FLAT_MODULE, chance.randint(22, 55) * _FLAT_MODULE
     left, top = (around + chance.randint(*span) * _FLAT_MODULE for span in ((9, 14), (2, 8)))
-    pixels = np.full((height + 2 * top, len(bars) + 2 * left), chance.choice((chance.randint(50, 210), paper)), np.uint8)
+    pixels = np.full(
+        (height + 2 * top, len(bars) + 2 * left), chance.choice((chance.randint(50, 210), paper)), np.uint8
+    )
     pixels[around:-around, around:-around] = paper
     pixels[top : top + height, left : left + len(bars)] = bars
     return Sticker(pixels, (left, top, len(bars), height), _FLAT_MODULE, ink, paper)
@@ -60,6 +72,11 @@ def _photograph(chance: Chance, sticker: Sticker, degrees: float) -> Gray:
     size = abs(turn[:, :2]) @ (columns, rows)
     turn[:, 2] += size / 2 - (columns / 2, rows / 2)
     picture = cv2.warpAffine(
-        cv2.blur(sticker.pixels, (2, 1)), turn, size.astype(int).tolist(), borderValue=(int(sticker.pixels[0, 0]),)
+        cv2.blur(sticker.pixels, (2, 1)),
+        turn,
+        size.astype(int).tolist(),
+        borderValue=(int(sticker.pixels[0, 0]),),
     )
-    return optics.add_noise(chance.arrays, optics.soften(picture, chance.uniform(0.4, 1)), chance.uniform(1, 5))
+    return optics.add_noise(
+        chance.arrays, optics.soften(picture, chance.uniform(0.4, 1)), chance.uniform(1, 5)
+    )

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from edge.ladder.linear.checks import TWO_WIDTHS
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from edge.draw.contents import random_symbol
-from edge.ladder.linear.checks import TWO_WIDTHS
 from edge.restore.linear import LENGTHS, OUTPUTS_PER_SAMPLE, standardize
 
 Array = NDArray[Any]
