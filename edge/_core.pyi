@@ -56,7 +56,13 @@ class Redrawing:
 class Grammar:
     def __init__(self, places: Sequence[tuple[Sequence[str], Sequence[int], bool, bool]], /) -> None: ...
     def redraw(
-        self, tones: NDArray[Any], weights: NDArray[Any], edges: NDArray[Any], backwards: bool, settled: bool, /
+        self,
+        tones: NDArray[Any],
+        weights: NDArray[Any],
+        edges: NDArray[Any],
+        backwards: bool,
+        settled: bool,
+        /,
     ) -> Redrawing | None: ...
 
 class Ends:
@@ -67,7 +73,9 @@ def find_ends(float_profile: NDArray[Any], start: float, stop: float, /) -> list
 
 class Search:
     def __init__(self, grammars: Sequence[Grammar], /) -> None: ...
-    def find(self, tones: NDArray[Any], weights: NDArray[Any], ends: Ends, /) -> tuple[list[Redrawing], int]: ...
+    def find(
+        self, tones: NDArray[Any], weights: NDArray[Any], ends: Ends, /
+    ) -> tuple[list[Redrawing], int]: ...
 
 def find_regions(
     frame: _Plane,

@@ -14,6 +14,10 @@ Gray = NDArray[Any]
 
 MAX_PIXELS = 120_000_000
 MAX_SIDE = 32_000  # OpenCV's warps address pixels with 16 bits.
+_COLOUR_SAMPLES = 160  # Along the longer side, at least, in the look for coloured bars.
+_COLOUR_WINDOW = 9  # Samples over which detail is averaged: about a small code's height.
+_RED_ADVANTAGE = 2.5  # Times gray's detail. Black on pure red has 3.3, and reads well either way.
+_LEAST_RED_DETAIL = 10  # Gray levels between neighbouring samples, beyond that.
 
 
 def check_size(width: int, height: int) -> None:
@@ -52,12 +56,41 @@ def _to_8_bits(image: NDArray[Any]) -> Gray:
 
 def _flatten_colour(image: NDArray[Any]) -> Gray:
     gray = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    show_red_light(image[:, :, 2], gray)
     if image.shape[2] == 3:
         return gray
     alpha = cv2.extractChannel(image, 3)
     if not alpha.any():  # A camera's BGRX: the fourth byte is padding.
         return gray
     return cv2.bitwise_not(cv2.multiply(cv2.bitwise_not(gray), alpha, scale=1 / 255))
+
+
+def show_red_light(red: NDArray[Any], gray: Gray) -> None:
+    """Put the red channel where it shows fine detail that gray hides.
+
+    Packs are printed for scanners with red light, to which blue or green bars on red are black on white.
+    """
+    step = max(max(gray.shape) // _COLOUR_SAMPLES, 1)
+    samples = [np.ascontiguousarray(plane[::step, ::step]) for plane in (red, gray)]
+    if min(samples[0].shape) < 2:
+        return
+    window = _COLOUR_WINDOW, _COLOUR_WINDOW
+    red_detail, gray_detail = (
+        cv2.blur(
+            cv2.max(cv2.absdiff(each[1:, 1:], each[1:, :-1]), cv2.absdiff(each[1:, 1:], each[:-1, 1:])),
+            window,
+        )
+        for each in samples
+    )
+    hidden = (cv2.addWeighted(red_detail, 1, gray_detail, -_RED_ADVANTAGE, 0) > _LEAST_RED_DETAIL).view(
+        np.uint8
+    )
+    if hidden.any():
+        grown = cv2.dilate(
+            hidden, np.ones((3 * _COLOUR_WINDOW,) * 2, np.uint8)
+        )  # To take in the quiet zones.
+        mask = cv2.resize(grown, gray.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        np.copyto(gray, red, where=mask.view(bool))
 
 
 def shrink(frame: Gray, longest_side: int, threads: int = 1) -> Gray:

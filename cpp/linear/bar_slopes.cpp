@@ -63,7 +63,7 @@ void band_profile(Gray band, bool inverted, int first, int end, float* profile) 
   hot::average_rows(band, profile);
   if (inverted) std::transform(profile, profile + band.width, profile, [](float tone) { return 255 - tone; });
   if (first == end) return;
-  const int reach = (end - first) / 8 + 1;
+  const int reach = (end - first) / 4 + 1;  // Past the widest bar of the shortest code.
   if (first > 0)
     std::fill(profile, profile + first, *std::max_element(profile + first, profile + first + reach));
   if (end < band.width)

@@ -15,8 +15,8 @@ constexpr int kColumns = 2 * kEach + kShared;  // Unknowns that one sample depen
 constexpr float kQuietModules = 4;             // Drawn beyond each end, to show the paper's tone.
 constexpr float kSamplesAlike = 4;             // Neighbouring residuals that are as good as one.
 constexpr float kLeastMisfit = 1e-5f;          // Of the contrast squared: rounding to gray levels.
-constexpr float kNegligibleMisfit = 0.002f;  // The same, for what is not worth another round.
-constexpr float kSharp = 0.4f;  // Modules of blur, below which a code counts as no sharper.
+constexpr float kNegligibleMisfit = 0.002f;    // The same, for what is not worth another round.
+constexpr float kSharp = 0.4f;                 // Modules of blur, below which a code counts as no sharper.
 constexpr float kSettled = 0.08f;              // The share of the misfit that a round must still remove.
 
 // How far each unknown usually strays, as a standard deviation.

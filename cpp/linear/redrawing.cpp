@@ -61,8 +61,7 @@ std::vector<Redrawing> redraw_likeliest(const Search& search, const Profile& pro
                                         long& work) {
   std::vector<Redrawing> redrawings;
   for (const auto& [grammar, backwards, candidate] : search.find(profile, ends, work)) {
-    redrawings.push_back(
-        redraw(search.grammars()[grammar], profile, candidate, backwards, true));
+    redrawings.push_back(redraw(search.grammars()[grammar], profile, candidate, backwards, true));
     redrawings.back().grammar = grammar;
   }
   std::stable_sort(redrawings.begin(), redrawings.end(),

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from edge.errors import EdgeError
-from edge.frames import MAX_PIXELS, Gray, check_size, to_gray
+from edge.frames import MAX_PIXELS, Gray, check_size, show_red_light, to_gray
 from edge.pictures import pdf, pnm
 
 PathLike = str | os.PathLike[str]
@@ -33,6 +33,9 @@ _SUFFIXES = {
 _LISTED = {".heic", ".heif"}.union(*_SUFFIXES.values())  # A phone's own format is refused, not passed over.
 _BYTES_BEFORE_A_PDF = 1024  # As many as viewers skip.
 _MOST_PIPED_BYTES = 1 << 30
+_MOST_COLOUR_PIXELS = (
+    16_000_000  # A larger picture is read as gray alone, which takes a quarter of the memory.
+)
 
 
 def load_picture(file: PathLike | bytes | BinaryIO) -> Gray:
@@ -153,7 +156,8 @@ def _naming_errors(name: str) -> Iterator[None]:
 
 def _decode(image: Image.Image) -> Gray:
     check_size(*image.size)
-    image.draft("L", None)  # A JPEG then decodes its luminance alone.
+    if image.width * image.height > _MOST_COLOUR_PIXELS:
+        image.draft("L", None)  # A JPEG then decodes its luminance alone.
     ImageOps.exif_transpose(image, in_place=True)
     return _as_gray(image)
 
@@ -165,12 +169,24 @@ def _as_gray(image: Image.Image) -> Gray:
         return np.asarray(image.getchannel("L"))
     if image.has_transparency_data:
         return _on_contrasting_ground(image)
-    return to_gray(np.asarray(image if image.mode == "L" else image.convert("L")))
+    if image.mode in ("L", "1"):
+        return to_gray(np.asarray(image if image.mode == "L" else image.convert("L")))
+    return _from_colour(image)
+
+
+def _from_colour(image: Image.Image) -> Gray:
+    gray = np.array(image.convert("L"))
+    if gray.size <= _MOST_COLOUR_PIXELS:
+        show_red_light(
+            np.asarray((image if image.mode == "RGB" else image.convert("RGB")).getchannel("R")), gray
+        )
+    return to_gray(gray)
 
 
 def _on_contrasting_ground(image: Image.Image) -> Gray:
     """On white, unless all that shows is light: that was made for a dark page."""
-    gray, alpha = image.convert("RGBA").convert("LA").split()
+    coloured = image.convert("RGBA")
+    gray, alpha = Image.fromarray(_from_colour(coloured)), coloured.getchannel("A")
     ground = Image.new("L", image.size, 255)
     ground.paste(gray, mask=alpha)
     if np.asarray(ground).min() > 192:

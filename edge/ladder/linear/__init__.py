@@ -1,61 +1,78 @@
 """The ladder for linear codes: bands across the bars propose values, and a search follows where none does."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 
+from edge.decode import Decoder
 from edge.ladder.climb import Climb, Depth, Rung, Turns, always
 from edge.ladder.linear.candidates import search, without_borders
-from edge.ladder.linear.extent import fitted_length, is_evenly_spaced, is_inverted
+from edge.ladder.linear.extent import fitted_strips, is_evenly_spaced, is_generated, is_inverted
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.profile import Profile, measure
-from edge.ladder.linear.restored import Restorer, length_for
-from edge.ladder.linear.stacked import read_stacked
-from edge.ladder.linear.strip import NARROW, WIDE, Array, Rows, Strip
+from edge.ladder.linear.restored import Restorer
+from edge.ladder.linear.stacked import read_databar, read_film, read_layers
+from edge.ladder.linear.strip import FINE_ROWS, NARROW, Array, Rows, Strip
 from edge.ladder.linear.verdicts import Verdicts
 from edge.ladder.steps import COMPARED_CHARACTERS_A_STEP, STRIP_PIXELS_A_STEP
 from edge.results import Read
 
-_MOST_EDGES_IN_NARROW = 130
-_MOST_EXTENSIONS = 3
-_FINE_ROWS = 48
-OFF = os.environ.get("OFF", "")
+_LEAST_SURE_BARS = {Depth.USUAL: 20, Depth.FULL: 10}  # That the network must see, to be given more bands.
+_FILE_SAMPLES, _WIDEST_FILE_STRIP = 4, 8 * NARROW  # A pixel, since a file's module may be one; and in all.
+_MOST_FILM_EDGES = 36  # Its clock track has up to 26, and clutter adds some.
 
 
 class LinearClimb(Climb):
     strip: Strip
     verdicts: Verdicts
-    inverted = False
     _whole: Profile | None = None
 
     def turns(self) -> Turns:
-        located = Pose.of(self.attempt.corners).leaning_as_in(self.frame)
-        self._begin(Strip(self.frame, located.levelled()), inverted=False)
-        yield from self._ascend_while_open(FIRST_RUNGS)
+        given = Pose.of(self.attempt.corners)
+        if given.across.real * given.across.imag == 0 and is_generated(self.frame, given):
+            width = min(max(NARROW, _FILE_SAMPLES * round(abs(given.across))), _WIDEST_FILE_STRIP)
+            yield from self._climb(Strip(self.frame, given, FINE_ROWS, width), FILE_RUNGS, inverted=False)
+            if self.verdicts.has_read():
+                return
+        located = given.leaning_as_in(self.frame)
+        yield from self._climb(Strip(self.frame, located.levelled()), FIRST_RUNGS, inverted=False)
         if not self.verdicts.is_open() or self.shows_slats():
             return
         likely = self.depth >= Depth.USUAL
-        for strip in _fitted_strips(self.strip, located, likely):
-            self._begin(strip, is_inverted(strip))
-            yield from self._ascend_while_open(STRIP_RUNGS)
+        for strip in fitted_strips(self.strip, located, likely):
+            yield from self._climb(strip, STRIP_RUNGS, is_inverted(strip))
             if self.verdicts.has_read() or not (likely or self.verdicts.saw_a_value):
                 return
-            self.depth = max(Depth(self.attempt.depth - 1), Depth.GLANCE) if likely else Depth.GLANCE
+            self.depth = Depth(max(self.attempt.depth - 1, Depth.GLANCE))
 
-    def _begin(self, strip: Strip, inverted: bool) -> None:
-        self.strip, self.inverted, self._whole = strip, inverted, None
-        self.verdicts = Verdicts(strip, inverted, self.decoder)
-
-    def _ascend_while_open(self, rungs: dict[str, Rung]) -> Turns:
+    def _climb(self, strip: Strip, rungs: dict[str, Rung], inverted: bool) -> Turns:
+        self.strip, self.verdicts, self._whole = strip, Verdicts(strip, inverted, self.decoder), None
         for reads in self.ascend(rungs):
             self.refused_a_value |= self.verdicts.saw_a_value and not self.verdicts.has_read()
             yield reads
             if not self.verdicts.is_open():
                 return
 
+    @property
+    def whole(self) -> Profile:
+        """Of all rows but the rim's, following the bars."""
+        if self._whole is None:
+            rim = self.strip.height // 12
+            self._whole = measure(
+                self.strip, (rim, self.strip.height - rim), self.verdicts.inverted, follow=True
+            )
+        return self._whole
+
+    def poll(self, bands: list[Rows], edges_of: Callable[[Profile], Array] = Profile.edges) -> list[Read]:
+        return self.verdicts.poll(self.verdicts.bands(bands), self.rung, edges_of)
+
     def shows_slats(self) -> bool:
-        is_unpromising = self.depth < Depth.FULL and not self.verdicts.saw_a_value
-        return is_unpromising and is_evenly_spaced(self.strip.most_edges)
+        return self.depth < Depth.FULL and self.saw_nothing() and is_evenly_spaced(self.strip.most_edges)
+
+    def may_be_film(self) -> bool:
+        return self.saw_nothing() and 0 < len(self.strip.most_edges) <= _MOST_FILM_EDGES
+
+    def saw_nothing(self) -> bool:
+        return not self.verdicts.saw_a_value
 
     def is_unread(self) -> bool:
         return not self.verdicts.has_read()
@@ -63,131 +80,81 @@ class LinearClimb(Climb):
     def restores(self) -> bool:
         return self.restore == "auto"
 
-    @property
-    def whole(self) -> Profile:
-        """Of all rows but the rim's, following the bars."""
-        if self._whole is None:
-            rim = self.strip.height // 12
-            self._whole = measure(self.strip, (rim, self.strip.height - rim), self.inverted, follow=True)
-        return self._whole
-
-    def poll(self, bands: list[Rows]) -> list[Read]:
-        return self.verdicts.poll(self.verdicts.bands(bands), self.rung)
-
 
 def _plain(climb: LinearClimb) -> Turns:
     climb.show(climb.strip.pixels)
-    bands, verdicts = climb.strip.bands(12), climb.verdicts
+    bands = climb.strip.bands(12)
     reads = climb.poll(bands[:3])
-    if verdicts.saw_a_value and not reads:
-        reads = climb.poll(bands[3:]) + verdicts.count_thin(climb.rung)
+    if climb.verdicts.saw_a_value and not reads:
+        reads = climb.poll(bands[3:]) + climb.verdicts.count_thin(climb.rung)
     yield reads
 
 
 def _fitted(climb: LinearClimb) -> Turns:
     climb.show(climb.strip.pixels)
     climb.spend(climb.strip.pixels.size / STRIP_PIXELS_A_STEP)
-    bands, verdicts = climb.strip.bands(12), climb.verdicts
+    bands = climb.strip.bands(12)
     yield climb.poll(bands[:6])
-    if verdicts.saw_a_value or climb.depth >= Depth.USUAL:
-        yield climb.poll(bands[6:]) + verdicts.count_thin(climb.rung)
+    if climb.verdicts.saw_a_value or climb.depth >= Depth.USUAL:
+        yield climb.poll(bands[6:]) + climb.verdicts.count_thin(climb.rung)
 
 
 def _followed(climb: LinearClimb) -> Turns:
-    yield climb.verdicts.poll([climb.whole], climb.rung)
-
-
-def _bordered(climb: LinearClimb) -> Turns:
-    reads: list[Read] = []
+    reads = climb.verdicts.poll([climb.whole], climb.rung)
     for edges in without_borders(climb.whole.edges()):
-        reads = reads or climb.verdicts.poll([climb.whole], climb.rung, lambda _, edges=edges: edges)
+        reads = reads or climb.verdicts.poll_edges(climb.whole, edges, climb.rung)
+    yield reads
+
+
+def _stacked(read: Callable[[Strip, Decoder, bool], list[Read]], climb: LinearClimb) -> Turns:
+    if reads := read(climb.strip, climb.decoder, climb.verdicts.inverted):
+        climb.verdicts.close()
     yield reads
 
 
 def _bars(climb: LinearClimb) -> Turns:
-    verdicts, restorer = climb.verdicts, Restorer(climb, length_for(0.41 * len(climb.strip.most_edges)))
+    restorer, verdicts = Restorer(climb, len(climb.strip.most_edges)), climb.verdicts
     if climb.is_unread():
         yield verdicts.poll([climb.whole], climb.rung, restorer.edges)
-    if climb.depth == Depth.GLANCE or restorer.sure_bars < 10:
+    if climb.depth == Depth.GLANCE or restorer.sure_bars < _LEAST_SURE_BARS[climb.depth]:
         return
-    length = length_for(restorer.sure_bars)
-    if length != restorer.length:
-        restorer.length = length
+    if restorer.adapt_length():
         yield verdicts.poll([climb.whole], climb.rung, restorer.edges)
-    yield verdicts.poll(
-        verdicts.bands(climb.strip.bands(6)), climb.rung, restorer.edges
-    ) + verdicts.count_thin(climb.rung)
-
-
-def _search(climb: LinearClimb) -> Turns:
-    profile = climb.whole
-    for candidate, work in search(profile, climb.decoder):
-        climb.spend(work / COMPARED_CHARACTERS_A_STEP)
-        yield climb.verdicts.judge(candidate, climb.rung)
-        if not climb.verdicts.is_unread(profile.rows):
-            return
+    yield climb.poll(climb.strip.bands(6), restorer.edges) + verdicts.count_thin(climb.rung)
 
 
 def _bicubic(climb: LinearClimb) -> Turns:
-    strip, verdicts = climb.strip, climb.verdicts
+    strip = climb.strip
     sharp = Strip(strip.frame, strip.pose, strip.height, strip.width, sharpened=True)
     climb.show(sharp.pixels)
-
-    def sharp_edges(profile: Profile) -> Array:
-        return measure(sharp, profile.rows, profile.inverted).edges()
-
-    yield verdicts.poll(verdicts.bands(strip.bands(6)), climb.rung, sharp_edges) + verdicts.count_thin(
-        climb.rung
-    )
+    reads = climb.poll(strip.bands(6), lambda plain: measure(sharp, plain.rows, plain.inverted).edges())
+    yield reads + climb.verdicts.count_thin(climb.rung)
 
 
-def _stacked(climb: LinearClimb) -> Turns:
-    yield read_stacked(climb.strip, climb.decoder, climb.inverted)
+def _search(climb: LinearClimb) -> Turns:
+    for candidate, work in search(climb.whole, climb.decoder):
+        climb.spend(work / COMPARED_CHARACTERS_A_STEP)
+        yield climb.verdicts.judge(candidate, climb.rung)
 
 
-FIRST_RUNGS = {
-    "plain": Rung(Depth.GLANCE, always, 1, _plain),
-    # The clock track of a film code looks like slats.
-    "stacked/film": Rung(Depth.USUAL, LinearClimb.shows_slats, 1, _stacked),
+_DATABAR = Rung(Depth.GLANCE, LinearClimb.saw_nothing, 1, partial(_stacked, read_databar))
+_FILM = Rung(Depth.USUAL, LinearClimb.may_be_film, 1, partial(_stacked, read_film))
+FILE_RUNGS = {
+    "plain/file": Rung(Depth.GLANCE, always, 1, _plain),
+    "stacked/file": _DATABAR,
+    "stacked/film-file": _FILM,
 }
-"""On the region as it was located."""
+"""On a generator's file, whose bars need no straightening."""
+FIRST_RUNGS = {"plain": Rung(Depth.GLANCE, always, 1, _plain), "stacked/film": _FILM}
+"""On the region as it was located. A film's clock track looks like slats, which go no further."""
 STRIP_RUNGS = {
     "fitted": Rung(Depth.GLANCE, always, 3, _fitted),
     "followed": Rung(Depth.GLANCE, LinearClimb.is_unread, 1, _followed),
-    "followed/bordered": Rung(Depth.USUAL, LinearClimb.is_unread, 1, _bordered),
-    "stacked": Rung(Depth.USUAL, lambda climb: not climb.verdicts.saw_a_value, 1, _stacked),
+    "stacked": _DATABAR,
+    "stacked/layers": Rung(Depth.USUAL, LinearClimb.saw_nothing, 1, partial(_stacked, read_layers)),
     "bars": Rung(Depth.GLANCE, LinearClimb.restores, 2, _bars),
     "bicubic": Rung(Depth.GLANCE, lambda climb: climb.restore in ("bicubic", "mosaic"), 1, _bicubic),
     "search": Rung(Depth.USUAL, lambda climb: climb.restores() and climb.is_unread(), 8, _search),
 }
 """On each strip that is fitted to the bars."""
-for _n in OFF.split():
-    del STRIP_RUNGS[_n]
-TABLES = FIRST_RUNGS, STRIP_RUNGS
-
-
-def _fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]:
-    """The likeliest places of the code's ends, or none where the region holds no bars.
-
-    Noise and blur hide bars, so a likely region needs to show less of them than a doubtful one.
-    """
-    strength, likeness = strip.column_slopes()
-    if likeness < (0.55 if likely else 0.93):
-        return
-    given = strip.straightened()
-    fitted, open_ended = fitted_length(strip, given, strength)
-    for _ in range(_MOST_EXTENSIONS):
-        if open_ended:
-            strip = Strip(strip.frame, fitted)
-            fitted, open_ended = fitted_length(strip, strip.straightened(), strip.column_slopes()[0])
-    edges = len(strip.most_edges)
-    if edges < (16 if likely else 30):
-        return
-    long = edges > _MOST_EDGES_IN_NARROW and strip.samples_per_pixel < 2
-    fine = partial(Strip, strip.frame, most_rows=_FINE_ROWS, width=WIDE if long else NARROW)
-    moved = abs(fitted.centre - given.centre) + abs(fitted.across - given.across) / 2
-    if moved > 0.06 * abs(given.across):
-        yield fine(fitted)
-    yield fine(given)
-    if abs(located.lean * located.across) > 0.5 * located.height:  # The scan may have left the bars.
-        yield fine(fitted.square_to_bars() if located.levelled() is located else located)
+TABLES = FILE_RUNGS, FIRST_RUNGS, STRIP_RUNGS

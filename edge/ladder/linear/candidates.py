@@ -10,11 +10,11 @@ from edge.formats import FORMATS, formats_with
 from edge.ladder.linear.grammars import Grammar, grammar_named
 from edge.ladder.linear.profile import Profile
 from edge.ladder.linear.strip import Array
+from edge.ladder.linear.trust import PROPOSED, SEARCHED, Limits
 from edge.native import core
 
-
 _LINEAR = formats_with(layout="bars")
-_SEARCHED = ("ean-13", "ean-8", "upc-e", "code-128", "code-93", "code-39", "codabar", "itf")
+_SEARCHED_GRAMMARS = ("ean-13", "ean-8", "upc-e", "code-128", "code-93", "code-39", "codabar", "itf")
 """The others have thousands of characters, or are rare."""
 _LEAST_EDGES = 20  # Fewer make no symbol.
 _DATABAR_EDGES = range(46, 52)  # With up to three bars of clutter.
@@ -34,6 +34,7 @@ class Candidate(NamedTuple):
     decoded: Decoded
     profile: Profile
     redrawing: core.Redrawing
+    limits: Limits = PROPOSED
 
     @property
     def grammar(self) -> Grammar:
@@ -52,7 +53,7 @@ def compiled(name: str) -> core.Grammar:
 
 @cache
 def _search() -> core.Search:
-    return core.Search([compiled(name) for name in _SEARCHED])
+    return core.Search([compiled(name) for name in _SEARCHED_GRAMMARS])
 
 
 def _decode(edges: Array, decoder: Decoder, formats: tuple[str, ...]) -> tuple[list[Decoded], Array]:
@@ -77,7 +78,7 @@ def propose(edges: Array, decoder: Decoder) -> list[Proposal]:
 def _own_edges(decoded: Decoded, places: Array) -> slice:
     left, right = min(decoded.corners)[0], max(decoded.corners)[0]
     first, last = places.searchsorted((left - 2, right - 2)).tolist()
-    first, end = first + first % 2, last + 2 - last % 2
+    first, end = first - first % 2, last + 2 - last % 2
     # Decoders leave an outer bar out of some symbols' positions.
     if 0 < first < len(places) and places[first] - places[first - 1] < 2 * _ROW_MODULE:
         first -= 2
@@ -124,5 +125,5 @@ def search(profile: Profile, decoder: Decoder) -> Iterator[tuple[Candidate | Non
     for ends in core.find_ends(profile.tones, columns.start, columns.stop):
         redrawings, work = _search().find(profile.tones, profile.weights, ends)
         # Only the best may pass its check, or each further one would be another chance to pass by luck.
-        value = _value_of(redrawings[0], _SEARCHED[redrawings[0].grammar], decoder) if redrawings else None
-        yield Candidate(value, profile, redrawings[0]) if value else None, work
+        value = _value_of(redrawings[0], _SEARCHED_GRAMMARS[redrawings[0].grammar], decoder) if redrawings else None
+        yield Candidate(value, profile, redrawings[0], SEARCHED) if value else None, work

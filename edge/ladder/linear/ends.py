@@ -6,6 +6,7 @@ import numpy as np
 from edge.decode import Decoder
 from edge.formats import FORMATS
 from edge.ladder.linear.candidates import Candidate, propose
+from edge.ladder.linear.extent import is_generated
 from edge.ladder.linear.strip import Array, Rows
 from edge.native import core
 
@@ -23,7 +24,6 @@ _FLAWLESS_END = 0.12  # The most flaw in an end pattern of an open format: a cut
 _FAINT = 0.06  # Share of the contrast, beyond the noise, from which a bar shows through glare.
 _FADED = 0.6  # Share of its usual contrast below which glare may be washing out a symbol's end.
 _SAME_MARGINS = 2  # Modules by which a generator's left and right margins differ at most.
-_FLAWLESS = 1.0  # Gray levels by which a generator's bars vary along their length.
 _ROWS = 40  # Samples over twice the bars' height.
 _SIMILAR_HEIGHT, _SAME_HEIGHT = 0.7, 0.9  # Share of their rows that two bars have in common.
 
@@ -141,17 +141,6 @@ def _strong_rows(strength: Array) -> Array:
     return strong & (breaks == breaks[_ROWS // 2])
 
 
-def _is_generated(candidate: Candidate) -> bool:
-    """Whether the picture is a generator's file, whose bars are alike from top to bottom."""
-    strip, (top, bottom) = candidate.profile.strip, candidate.profile.rows
-    middle = strip.in_frame([(strip.width / 2, (top + bottom) / 2)])[0].astype(int).clip(0)
-    row, column = np.minimum(middle[::-1], np.subtract(strip.frame.shape, 1)).tolist()
-    lines = strip.frame if abs(strip.pose.across.real) > abs(strip.pose.across.imag) else strip.frame.T
-    index = row if lines is strip.frame else column
-    neighbours = lines[max(index - 2, 0) : index + 3].astype(np.int16)
-    return bool(np.abs(neighbours - neighbours[0]).mean() < _FLAWLESS)
-
-
 def has_clear_ends(candidate: Candidate, rows: Rows, decoder: Decoder) -> bool:
     """Whether the symbol ends where it seems to. `rows` are those of its bars."""
     kind = FORMATS[candidate.decoded.format].ends
@@ -163,8 +152,9 @@ def has_clear_ends(candidate: Candidate, rows: Rows, decoder: Decoder) -> bool:
     ends = End(candidate, False), End(candidate, True)
     margins = [end.margin for end in ends]
     if min(margins) < _QUIET:
+        strip = candidate.profile.strip
         is_cropped_evenly = abs(margins[0] - margins[1]) < _SAME_MARGINS
-        if not (_is_generated(candidate) and (kind == "quiet" or is_cropped_evenly)):
+        if not (is_generated(strip.frame, strip.pose) and (kind == "quiet" or is_cropped_evenly)):
             return False
     if not all(margin < _QUIET or end.is_quiet() for end, margin in zip(ends, margins, strict=True)):
         return False

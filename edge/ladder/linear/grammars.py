@@ -17,7 +17,7 @@ class Place(NamedTuple):
     next: Sequence[int] = ()
     """The places that may follow. The symbol ends where there are none."""
     checked: bool = False
-    """Whether the check character notices a change here. In a guard, damage changes nothing, but spends it."""
+    """Whether the check character notices a change here. Damage to a guard spends it too."""
     unlisted: bool = False
     """Whether the one pattern stands for all that have as many elements and modules."""
 
@@ -144,6 +144,13 @@ def _databar() -> Grammar:
     )
 
 
+def _databar_row(upper: bool) -> Grammar:
+    """Stacked DataBar is the same symbol, cut in the middle."""
+    outer, inner, finder = _unlisted(8, 16), _unlisted(8, 15), _unlisted(5, 15)
+    guard, halves = Place(["1" if upper else "11"], checked=True), (outer, inner) if upper else (inner, outer)
+    return Grammar(_chain(guard, halves[0], finder, halves[1], guard), 79)
+
+
 def _databar_limited() -> Grammar:
     half = _unlisted(14, 26)
     return Grammar(
@@ -153,8 +160,8 @@ def _databar_limited() -> Grammar:
 
 def _databar_expanded() -> Grammar:
     data, finder = _unlisted(8, 17), _unlisted(5, 15)
-    # The last guard is a space and a bar, or a bar and a space that is lost in the paper.
-    places = [Place(["1"], [1], True), data._replace(next=[2]), finder._replace(next=[3, 4])]
+    # A guard is a bar and a space, of which an outer one is lost in the paper. A stacked row may be shifted.
+    places = [Place(["1", "11", "21"], [1], True), data._replace(next=[2]), finder._replace(next=[3, 4])]
     return Grammar([*places, data._replace(next=[1, 4]), Place(["11", "1"], checked=True)], 211)
 
 
@@ -169,8 +176,11 @@ _BUILDERS = {
     "code-39": _code_39,
     "codabar": _codabar,
     "itf": lambda: Grammar(_loop(["1111"], _interleaved(_with_wide(5, 2), _with_wide(5, 2)), ["w11"], False)),
+    "film-clock": lambda: Grammar(_chain(Place(["5" + "1" * 15, "5" + "1" * 23]), Place(["3"]))),
     "telepen": _telepen,
     "databar": _databar,
+    "databar-upper": lambda: _databar_row(True),
+    "databar-lower": lambda: _databar_row(False),
     "databar-limited": _databar_limited,
     "databar-expanded": _databar_expanded,
 }

@@ -91,7 +91,9 @@ def _lies_across(strip: Strip, module: float, heights_differ: bool) -> bool:
     if 2 * printed > papered:
         return False
     # Beside the label lies another ground, but a strap is as light there as on it.
-    beside = (abs(own - quiet.mean()) > 4 * slack).all(0) & (abs(tones - quiet.mean()) < slack + np.ptp(quiet))[rim:-rim].any(0)
+    beside = (abs(own - quiet.mean()) > 4 * slack).all(0) & (
+        abs(tones - quiet.mean()) < slack + np.ptp(quiet)
+    )[rim:-rim].any(0)
     crosses = min(beside[: first - far].sum(), beside[end + far :].sum()) > 3 * module * per_pixel
     return heights_differ or bool(crosses)
 

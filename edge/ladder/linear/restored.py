@@ -10,18 +10,24 @@ from edge.ladder.steps import RESTORED_SAMPLES_A_STEP
 from edge.restore.linear import LENGTHS, bar_logits, standardize
 
 _SAMPLES_PER_BAR = 12.6  # An EAN-13's 30 bars just fit the shortest length.
-_SURE_LOGIT = 2
+_BARS_AN_EDGE = 0.41  # Under a half, since noise and clutter add edges.
+_SURE_LOGIT = 2  # Log-odds of ink from which the network is sure of a bar.
 
 
-def length_for(bars: float) -> int:
+def _length_for(bars: float) -> int:
     return next((length for length in LENGTHS if length >= _SAMPLES_PER_BAR * bars), LENGTHS[-1])
 
 
 class Restorer:
-    def __init__(self, climb: Climb, length: int) -> None:
-        self.climb, self.length = climb, length
+    def __init__(self, climb: Climb, edges: int) -> None:
+        self.climb, self.length = climb, _length_for(_BARS_AN_EDGE * edges)
         self.sure_bars = 0
         """The most bars that the network was sure of in any profile so far."""
+
+    def adapt_length(self) -> bool:
+        """Whether it changed. Blur hides edges, so the network's own count of bars is the better guide."""
+        before, self.length = self.length, _length_for(self.sure_bars)
+        return self.length != before
 
     def edges(self, profile: Profile) -> Array:
         self.climb.spend(self.length / RESTORED_SAMPLES_A_STEP)

@@ -9,7 +9,12 @@ from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.strip import Rows, Strip
 from edge.native import core
 
-_BLANK = 0.25
+_BLANK = 0.25  # Share of the bars' slopes below which a row is blank.
+_LIKE_ROWS = 0.78  # Share of the known rows' likeness, from which the next row continues the bars.
+_FAINT_ROWS = 0.4  # The same for two rows' energy together.
+_LEAST_NEIGHBOUR = 0.35  # Of a code's height, that bars beside it must have.
+_LASTING_BARS = 0.6  # Likeness of their top and bottom.
+_PROBE_HEIGHTS, _PROBE_LENGTH = 5, 0.45  # Of the code's, in which neighbours are looked for.
 _PROBE_WIDTH, _PROBE_ROWS = 192, 72
 
 
@@ -38,7 +43,10 @@ class RowSlopes:
     def continuity(self, known: Rows) -> list[bool]:
         """For each row, whether the next continues its bars, at a contrast like the known rows'."""
         own = slice(min(known[0], len(self._likeness) - 1), known[1])
-        least_likeness, least_energy = 0.78 * max(self._likeness[own]), 0.4 * max(self._energy[own])
+        least_likeness, least_energy = (
+            _LIKE_ROWS * max(self._likeness[own]),
+            _FAINT_ROWS * max(self._energy[own]),
+        )
         return [
             likeness > least_likeness and upper + lower > least_energy
             for likeness, upper, lower in zip(self._likeness, self._energy, self._energy[1:], strict=False)
@@ -58,17 +66,23 @@ class RowSlopes:
 def neighbours(frame: Gray, corners: Corners) -> list[Attempt]:
     """The nearest bars above and below a code. Localizers see a stack of labels as one, or miss some."""
     pose = Pose.of_read(corners).levelled()
-    reach = 5 * pose.height
-    strip = Strip(frame, pose._replace(across=0.45 * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH)
-    middle, own_height = strip.height // 2, strip.height / 5
+    reach = _PROBE_HEIGHTS * pose.height
+    strip = Strip(
+        frame, pose._replace(across=_PROBE_LENGTH * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH
+    )
+    middle, own_height = strip.height // 2, strip.height / _PROBE_HEIGHTS
 
     runs, top = [], 0
     for continues, group in groupby(RowSlopes(strip.pixels).continuity((middle - 1, middle + 1))):
         bottom = top + len(list(group))
-        if continues and bottom - top >= max(2, 0.35 * own_height) and not top <= middle <= bottom:
+        if (
+            continues
+            and bottom - top >= max(2, _LEAST_NEIGHBOUR * own_height)
+            and not top <= middle <= bottom
+        ):
             # Strokes of print also last a few rows, but not from top to bottom.
             first, last = top + (bottom - top) // 5, bottom - (bottom - top) // 5
-            if core.row_slopes(strip.pixels[first : last + 1 : last - first])[2][0] > 0.6:
+            if core.row_slopes(strip.pixels[first : last + 1 : last - first])[2][0] > _LASTING_BARS:
                 runs.append((top, bottom + 1))
         top = bottom
     nearest = [run for run in runs if run[0] < middle][-1:] + [run for run in runs if run[0] > middle][:1]

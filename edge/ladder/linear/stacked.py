@@ -1,42 +1,179 @@
 """Codes that look linear but need several rows at once."""
 
+from collections.abc import Iterator
+from itertools import groupby, pairwise, product
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-from edge.decode import Decoder
-from edge.ladder.linear.strip import Strip
+from edge.decode import Decoded, Decoder
+from edge.formats import formats_with
+from edge.geometry import rectangle
+from edge.ladder.linear.candidates import compiled, without_borders
+from edge.ladder.linear.grammars import grammar_named
+from edge.ladder.linear.profile import Profile, measure
+from edge.ladder.linear.strip import Array, Rows, Strip
+from edge.ladder.linear.trust import explains
 from edge.native import core
 from edge.results import Read
 
-_FORMATS = ("DataBar", "DataBar-Exp", "PDF417", "MicroPDF417")
-_MOST_FILM_EDGES = 32
-_HEADROOM = 1.4
+_ROW_GRAMMARS = "databar-upper", "databar-lower", "databar-expanded"
+_DATABAR = formats_with(grammar="databar") + formats_with(grammar="databar-expanded")
+_FILM = formats_with(layout="bars", grammar="")
+_ROWS = 96  # Of the strip: eight for each of the most rows that a symbol has.
+_HEADROOM = 1.4  # Times the region's height is sampled, since an outline is rough.
+_ONE_ROW_HEADROOM = 5  # The same, where the region holds only some of the rows.
+_SAME_BARS = 0.7  # Likeness of two rows of the strip that show the same row of the symbol.
+_WIDEST_SPACE = 11  # Modules. A finder pattern has one of 9.
+_WIDEST_SEPARATOR = 4  # Modules between two rows, besides the strip's own coarseness.
+_LEAST_ROW_EDGES = 16  # Of a last row with one character.
+_CLEAR_BIT = 0.15  # Share of the contrast by which a film's bit must be off the middle.
+_LAYERED = 0.75  # Likeness of the upper and the lower bars, below which they differ.
+_ROW_MODULE, _ROW_HEIGHT = 4, 8  # Pixels in the picture that the decoder gets.
 
 
-def read_stacked(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
-    if not has_layers(code):
+class _Row(NamedTuple):
+    rows: Rows
+    redrawing: core.Redrawing
+
+
+def read_databar(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
+    """Each row is redrawn and trusted as any profile is, and the decoder gets the ideal rows."""
+    for headroom in _HEADROOM, _ONE_ROW_HEADROOM:
+        strip = Strip(code.frame, code.pose._replace(height=headroom * code.pose.height), _ROWS, code.width)
+        profiles = (measure(strip, rows, inverted) for rows in _like_rows(strip))
+        trusted = [row for profile in profiles if (row := _redraw_row(profile, _ROW_GRAMMARS))]
+        if not trusted:
+            break
+        if reads := [read for stack in _stacks(trusted, strip) for read in _decode(stack, strip, decoder)]:
+            return reads
+    return []
+
+
+def _like_rows(strip: Strip) -> Iterator[Rows]:
+    """The runs of rows that show the same bars, inside the frame."""
+    middles = strip.in_frame([(strip.width / 2, row + 1) for row in range(strip.height - 1)])
+    inside = ((middles > 0) & (middles < strip.frame.shape[::-1])).all(1)
+    likeness = np.array(core.row_slopes(strip.coarse[:, strip.coarse_code])[2])
+    top = 0
+    for is_alike, group in groupby(inside & (likeness > _SAME_BARS)):
+        bottom = top + len(list(group))
+        if is_alike and bottom - top >= 2:
+            rim = (bottom - top) // 4  # Blur mixes the separator into it.
+            yield top + rim, bottom + 1 - rim
+        top = bottom
+
+
+def _redraw_row(profile: Profile, grammars: tuple[str, ...]) -> _Row | None:
+    edges = profile.edges()
+    if len(edges) < _LEAST_ROW_EDGES:
+        return None
+    spaces = edges[2::2] - edges[1:-1:2]
+    bars = max(
+        np.split(edges, 2 * np.flatnonzero(spaces > _WIDEST_SPACE * core.draw_bar_row(edges)[2]) + 2), key=len
+    )
+    for own in (bars, *without_borders(bars)) if len(bars) >= _LEAST_ROW_EDGES else ():
+        redrawings = [
+            redrawing
+            for name, backwards in product(grammars, (False, True))
+            if (redrawing := compiled(name).redraw(profile.tones, profile.weights, own, backwards, True))
+            and explains(redrawing, grammar_named(name))
+        ]
+        if redrawings:
+            return _Row(profile.rows, min(redrawings, key=lambda each: each.misfit))
+    return None
+
+
+def _stacks(rows: list[_Row], strip: Strip) -> Iterator[list[_Row]]:
+    """The rows of each symbol: those of two labels must never meet in the decoder."""
+    stack = rows[:1]
+    for row in rows[1:]:
+        (top, bottom), (next_top, next_bottom) = stack[-1].rows, row.rows
+        gap = next_top - bottom - (bottom - top + next_bottom - next_top) / 2 - 3
+        if (
+            gap * strip.pose.height / strip.height
+            > _WIDEST_SEPARATOR * row.redrawing.module / strip.samples_per_pixel
+        ):
+            yield stack
+            stack = []
+        stack.append(row)
+    yield stack
+
+
+def _decode(stack: list[_Row], strip: Strip, decoder: Decoder) -> list[Read]:
+    module = stack[0].redrawing.module
+    middles = (
+        np.arange(round(strip.width / module * _ROW_MODULE) + 2 * _ROW_HEIGHT) + 0.5 - _ROW_HEIGHT
+    ) / _ROW_MODULE
+    lines = []
+    for _, redrawing in stack:
+        ideal = redrawing.edges[-1] - redrawing.edges[::-1] if redrawing.backwards else redrawing.edges
+        edges = ideal + round(min(redrawing.bounds) / module)
+        lines.append(np.where(edges.searchsorted(middles) % 2, 0, 255).astype(np.uint8))
+    picture = np.array(lines).repeat(_ROW_HEIGHT, 0)
+    values = decoder.decode(picture, _DATABAR, "fixed") or decoder.decode(
+        cv2.flip(picture, -1), _DATABAR, "fixed"
+    )
+    return [_as_read(decoded, stack, strip) for decoded in values[:1]]
+
+
+def _as_read(decoded: Decoded, stack: list[_Row], strip: Strip) -> Read:
+    bounds = [bound for row in stack for bound in row.redrawing.bounds]
+    (top, first_end), (last_top, bottom) = stack[0].rows, stack[-1].rows
+    top, bottom = max(top - (first_end - top) // 2, 0), min(bottom + (bottom - last_top) // 2, strip.height)
+    corners = strip.in_frame(rectangle(min(bounds), top, max(bounds), bottom))
+    return decoded.as_read(corners, stack[0].redrawing.module / strip.samples_per_pixel, "stacked")
+
+
+def read_film(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
+    """A film's edge has a track of even bars, which times the bits in the track beside it."""
+    strip = Strip(code.frame, code.pose._replace(height=_HEADROOM * code.pose.height), _ROWS // 2, code.width)
+    profiles = [measure(strip, rows, inverted) for rows in _like_rows(strip)]
+    for pair in pairwise(profiles):
+        for clock, data in pair, pair[::-1]:
+            timing = _redraw_row(clock, ("film-clock",))
+            if timing and (picture := _draw_film(timing.redrawing, data.tones)) is not None:
+                stack = [_Row(each.rows, timing.redrawing) for each in pair]
+                return [_as_read(each, stack, strip) for each in decoder.decode(picture, _FILM, "fixed")[:1]]
+    return []
+
+
+def _draw_film(clock: core.Redrawing, tones: Array) -> Array | None:
+    """None unless every bit is clearly ink or paper, since one parity bit is all the check there is."""
+    middles = (np.arange(round(clock.edges[-1])) + 0.5) / clock.edges[-1]
+    bounds = clock.edges[[0, -2, -1]] / clock.edges[-1]
+    columns, papers, contrasts = (
+        np.interp(middles, bounds, each) for each in (clock.bounds, clock.papers, clock.contrasts)
+    )
+    ink = (papers - np.interp(columns - 0.5, np.arange(len(tones)), tones)) / np.maximum(contrasts, 1)
+    if np.abs(ink - 0.5).min() < _CLEAR_BIT:
+        return None
+    tracks = np.pad(
+        [clock.edges.searchsorted(middles * clock.edges[-1]) % 2 == 1, ink > 0.5], ((3, 0), (6, 6))
+    )
+    # zxing-cpp looks for film codes in a picture's lower half, clock track first.
+    return np.where(tracks, 0, 255).astype(np.uint8).repeat(_ROW_HEIGHT, 0).repeat(_ROW_MODULE, 1)
+
+
+def read_layers(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
+    """A PDF417 that was taken for bars."""
+    if not has_layers(code) or len(code.most_edges) < _LEAST_ROW_EDGES:
         return []
-    edges = max((code.edges(code.profile(rows, inverted)) for rows in code.bands(6)), key=len)
-    if len(edges) < 4:
-        return []
-    strip = Strip(code.frame, code.pose._replace(height=_HEADROOM * code.pose.height), 48, code.width)
+    strip = Strip(code.frame, code.pose._replace(height=_HEADROOM * code.pose.height), _ROWS // 2, code.width)
     pixels = cv2.bitwise_not(strip.pixels) if inverted else strip.pixels
-    values = decoder.decode(pixels, _FORMATS, "global")
-    if not values and len(edges) <= _MOST_FILM_EDGES:
-        # zxing-cpp looks for film codes in a picture's lower half, clock track first.
-        blank = np.full_like(pixels, 255)
-        turned = (np.vstack((blank, each)) for each in (pixels, pixels[::-1]))
-        values = [value for each in turned for value in decoder.decode(each, ("DX-Film-Edge",), "global")][:1]
-    pitch = core.draw_bar_row(edges)[2] / code.samples_per_pixel
-    reads = []
-    for decoded in values:
-        left, right = min(decoded.corners)[0], max(decoded.corners)[0]
-        box = (left, 0), (right, 0), (right, code.height), (left, code.height)
-        reads.append(decoded.as_read(code.in_frame(box), pitch, "stacked"))
-    return reads
+    pitch = core.draw_bar_row(code.most_edges)[2] / code.samples_per_pixel
+    return [
+        decoded.as_read(
+            code.in_frame(rectangle(min(decoded.corners)[0], 0, max(decoded.corners)[0], code.height)),
+            pitch,
+            "stacked",
+        )
+        for decoded in decoder.decode(pixels, formats_with(layout="rows"), "global")
+    ]
 
 
 def has_layers(code: Strip) -> bool:
     """Whether the upper bars differ from the lower ones."""
     sixths = core.shrink(code.coarse, code.coarse.shape[1], 6, 1)
-    return core.row_slopes(sixths[1::3, code.coarse_code])[2][0] < 0.75
+    return core.row_slopes(sixths[1::3, code.coarse_code])[2][0] < _LAYERED

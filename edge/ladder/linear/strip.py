@@ -15,8 +15,10 @@ from edge.native import core
 Array = NDArray[Any]
 Rows = tuple[int, int]
 
-NARROW, WIDE = 768, 1536
-_SHORT_PIXELS, _SHORT_WIDTH = 120, 384
+NARROW, WIDE = 768, 1536  # Samples across, for usual and for long codes.
+FINE_ROWS = 48  # For the later rungs, which average noise away.
+_SHORT_PIXELS, _SHORT_WIDTH = 120, 384  # A code of fewer pixels gets only this many samples.
+_MARGIN = 0.13  # Of the length, at each end: a quiet zone, and the error of a localizer.
 
 
 @cache
@@ -32,7 +34,7 @@ class Strip:
     ) -> None:
         self.frame, self.pose = frame, pose
         length = abs(pose.across)
-        self.margin = 0.13 + 4 / max(length, 16)
+        self.margin = _MARGIN + 4 / max(length, 16)
         self.width = min(width, _SHORT_WIDTH) if length < _SHORT_PIXELS else width
         self.height = int(min(max(pose.height + 6, 12), most_rows)) // 12 * 12
         self.code_width = self.width / (1 + 2 * self.margin)

@@ -1,13 +1,23 @@
 """The rule of trust: a value's redrawing explains the profile, and clearly better than any valid rival's."""
 
 import math
+from typing import NamedTuple
 
 from edge.ladder.linear.grammars import Grammar
-
 from edge.native import core
 
-_MOST_ODDS = math.exp(-8)  # That some valid rival is the truth. The model's odds err on the cautious side.
-_MOST_UNEXPLAINED = 0.3  # Share of the bars' variance. Wrong symbols and mere stripes leave more.
+
+class Limits(NamedTuple):
+    odds: float
+    """That some valid rival is the truth."""
+    unexplained: float
+    """Share of the bars' variance. Wrong symbols and mere stripes leave more."""
+
+
+PROPOSED = Limits(math.exp(-8), 0.3)
+SEARCHED = Limits(math.exp(-9.5), 0.08)
+"""Stricter, since the best of thousands of tries fits anything fairly well."""
+_MOST_USUAL_ODDS = math.exp(-6.5)  # Against the median character; a check cannot vouch for a row of guesses.
 _MOST_FLAW = 0.35  # Share of what sets a rival apart. Damage beyond this could have changed the character.
 _MOST_JUMP = 0.7  # Modules that a character is too wide or narrow. A fold there could hide whole characters.
 _SURE_CHARACTER = 0.01  # Odds against it, below which a character owes nothing to the check.
@@ -37,12 +47,14 @@ def rival_odds(redrawing: core.Redrawing, grammar: Grammar) -> float:
     return unchecked + several / grammar.check_values
 
 
-def explains(redrawing: core.Redrawing, grammar: Grammar) -> bool:
+def explains(redrawing: core.Redrawing, grammar: Grammar, limits: Limits = PROPOSED) -> bool:
     may_hide_characters = grammar.has_free_length and max(redrawing.jumps) > _MOST_JUMP
+    with_rivals = sorted(odds for odds in redrawing.odds if odds) or [0]
     return (
-        redrawing.unexplained < _MOST_UNEXPLAINED
+        redrawing.unexplained < limits.unexplained
+        and with_rivals[len(with_rivals) // 2] < _MOST_USUAL_ODDS
         and not may_hide_characters
-        and rival_odds(redrawing, grammar) < _MOST_ODDS
+        and rival_odds(redrawing, grammar) < limits.odds
     )
 
 

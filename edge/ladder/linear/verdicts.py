@@ -1,4 +1,4 @@
-"""From the candidates in a strip to its reads: which rows vouch for a value, and which rows it accounts for."""
+"""From the candidates in a strip to its reads: which rows vouch for a value, and which it accounts for."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -53,6 +53,9 @@ class Verdicts:
     def is_open(self) -> bool:
         return sum(self._unread) > _UNREAD_SHARE * len(self._unread)
 
+    def close(self) -> None:
+        self._unread = [False] * len(self._unread)
+
     def has_read(self) -> bool:
         return not all(self._unread)
 
@@ -63,29 +66,31 @@ class Verdicts:
         self, profiles: Iterable[Profile], rung: str, edges_of: Callable[[Profile], Array] = Profile.edges
     ) -> list[Read]:
         """Decode the edges of each profile, and judge what they propose."""
+        return [read for profile in profiles for read in self.poll_edges(profile, edges_of(profile), rung)]
+
+    def poll_edges(self, profile: Profile, edges: Array, rung: str) -> list[Read]:
         reads = []
-        for profile in profiles:
-            for proposal in propose(edges_of(profile), self._decoder):
-                self.saw_a_value = True
-                top, bottom = self._bar_rows(proposal.edges[0], proposal.edges[-1], profile.rows)
-                rows = top + (bottom - top) // _RIM, bottom - (bottom - top) // _RIM
-                tall = self._is_tall(rows) and not self._is_tall(profile.rows)
-                if tall and (proposal.decoded.bytes, rows) not in self._tried_tall:
-                    self._tried_tall.add((proposal.decoded.bytes, rows))
-                    whole = redraw(proposal, measure(self.strip, rows, self.inverted), self._decoder)
-                    if found := self.judge(whole, rung, (top, bottom)):
-                        reads += found
-                        continue
-                reads += self.judge(redraw(proposal, profile, self._decoder), rung, (top, bottom))
+        for proposal in propose(edges, self._decoder):
+            self.saw_a_value = True
+            bar_rows = top, bottom = self._bar_rows(proposal.edges[0], proposal.edges[-1], profile.rows)
+            rows = top + (bottom - top) // _RIM, bottom - (bottom - top) // _RIM
+            attempt = proposal.decoded.bytes, rows
+            if self._is_tall(rows) and not self._is_tall(profile.rows) and attempt not in self._tried_tall:
+                self._tried_tall.add(attempt)
+                tall = redraw(proposal, measure(self.strip, rows, self.inverted), self._decoder)
+                if found := self.judge(tall, rung, bar_rows):
+                    reads += found
+                    continue
+            reads += self.judge(redraw(proposal, profile, self._decoder), rung, bar_rows)
         return reads
 
-    def bands(self, rows: Iterable[Rows], follow: bool = False) -> Iterable[Profile]:
+    def bands(self, rows: Iterable[Rows]) -> Iterable[Profile]:
         """The profiles of those that no read has covered by the time they are needed."""
-        return (measure(self.strip, each, self.inverted, follow) for each in rows if self.is_unread(each))
+        return (measure(self.strip, each, self.inverted) for each in rows if self.is_unread(each))
 
     def judge(self, candidate: Candidate | None, rung: str, bar_rows: Rows | None = None) -> list[Read]:
         """The read of a trusted, tall candidate. A thin one waits for `count_thin`."""
-        if not (candidate and explains(candidate.redrawing, candidate.grammar)):
+        if not (candidate and explains(candidate.redrawing, candidate.grammar, candidate.limits)):
             return []
         self.saw_a_value = True
         bar_rows = bar_rows or self._bar_rows(*candidate.columns, candidate.profile.rows)

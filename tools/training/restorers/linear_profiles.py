@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from edge.ladder.linear.checks import TWO_WIDTHS
 from numpy.random import Generator
 from numpy.typing import NDArray
 
@@ -37,7 +36,7 @@ def _element_widths(rng: Generator) -> Array:
     """Bar, space, …, bar, in modules."""
     symbol = random_symbol(rng, _FORMATS[rng.integers(len(_FORMATS))])
     widths = symbol.element_widths().astype(float)
-    if symbol.format in TWO_WIDTHS:
+    if symbol.format in ("I2/5", "Codabar", "CODE-39"):
         widths[widths > 1] = rng.uniform(2, 3.1)
     return widths
 
