@@ -22,7 +22,6 @@ _MOST_FILM_EDGES = 36  # Its clock track has up to 26, and clutter adds some.
 
 
 class LinearClimb(Climb):
-    strip: Strip
     verdicts: Verdicts
     _whole: Profile | None = None
 
@@ -38,19 +37,33 @@ class LinearClimb(Climb):
         if not self.verdicts.is_open() or self.shows_slats():
             return
         likely = self.depth >= Depth.USUAL
+        tried = []
         for strip in fitted_strips(self.strip, located, likely):
             yield from self._climb(strip, STRIP_RUNGS, is_inverted(strip))
             if self.verdicts.has_read() or not (likely or self.verdicts.saw_a_value):
                 return
+            tried.append((self.depth, self.verdicts, self._whole))
             self.depth = Depth(max(self.attempt.depth - 1, Depth.GLANCE))
+        for state in tried:
+            self.depth, self.verdicts, self._whole = state
+            yield from self._ascend_while_open(LAST_RUNGS)
+            if self.verdicts.has_read():
+                return
 
     def _climb(self, strip: Strip, rungs: dict[str, Rung], inverted: bool) -> Turns:
-        self.strip, self.verdicts, self._whole = strip, Verdicts(strip, inverted, self.decoder), None
+        self.verdicts, self._whole = Verdicts(strip, inverted, self.decoder), None
+        return self._ascend_while_open(rungs)
+
+    def _ascend_while_open(self, rungs: dict[str, Rung]) -> Turns:
         for reads in self.ascend(rungs):
             self.refused_a_value |= self.verdicts.saw_a_value and not self.verdicts.has_read()
             yield reads
             if not self.verdicts.is_open():
                 return
+
+    @property
+    def strip(self) -> Strip:
+        return self.verdicts.strip
 
     @property
     def whole(self) -> Profile:
@@ -154,7 +167,8 @@ STRIP_RUNGS = {
     "stacked/layers": Rung(Depth.USUAL, LinearClimb.saw_nothing, 1, partial(_stacked, read_layers)),
     "bars": Rung(Depth.GLANCE, LinearClimb.restores, 2, _bars),
     "bicubic": Rung(Depth.GLANCE, lambda climb: climb.restore in ("bicubic", "mosaic"), 1, _bicubic),
-    "search": Rung(Depth.USUAL, lambda climb: climb.restores() and climb.is_unread(), 8, _search),
 }
 """On each strip that is fitted to the bars."""
-TABLES = FILE_RUNGS, FIRST_RUNGS, STRIP_RUNGS
+LAST_RUNGS = {"search": Rung(Depth.USUAL, LinearClimb.restores, 8, _search)}
+"""On each of those again, when none has given a read."""
+TABLES = FILE_RUNGS, FIRST_RUNGS, STRIP_RUNGS, LAST_RUNGS

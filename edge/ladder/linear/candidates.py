@@ -88,7 +88,7 @@ def _own_edges(decoded: Decoded, places: Array) -> slice:
 
 
 def without_borders(edges: Array) -> Iterator[Array]:
-    """The edges less the outermost bars that stand apart. Decoders want more room than a form's box leaves."""
+    """The edges less outer bars that stand apart. Decoders want more room than a form's box leaves."""
     if len(edges) < _LEAST_EDGES:
         return
     spaces = (edges[2::2] - edges[1:-1:2]) / core.draw_bar_row(edges)[2]
@@ -125,5 +125,9 @@ def search(profile: Profile, decoder: Decoder) -> Iterator[tuple[Candidate | Non
     for ends in core.find_ends(profile.tones, columns.start, columns.stop):
         redrawings, work = _search().find(profile.tones, profile.weights, ends)
         # Only the best may pass its check, or each further one would be another chance to pass by luck.
-        value = _value_of(redrawings[0], _SEARCHED_GRAMMARS[redrawings[0].grammar], decoder) if redrawings else None
+        value = (
+            _value_of(redrawings[0], _SEARCHED_GRAMMARS[redrawings[0].grammar], decoder)
+            if redrawings
+            else None
+        )
         yield Candidate(value, profile, redrawings[0], SEARCHED) if value else None, work

@@ -8,6 +8,7 @@ from edge.formats import FORMATS
 from edge.ladder.linear.candidates import Candidate, propose
 from edge.ladder.linear.extent import is_generated
 from edge.ladder.linear.strip import Array, Rows
+from edge.ladder.linear.trust import SEARCHED
 from edge.native import core
 
 FINE = 3
@@ -158,4 +159,6 @@ def has_clear_ends(candidate: Candidate, rows: Rows, decoder: Decoder) -> bool:
             return False
     if not all(margin < _QUIET or end.is_quiet() for end, margin in zip(ends, margins, strict=True)):
         return False
-    return kind == "quiet" or not any(end.bars_go_on(rows, decoder) for end in ends)
+    # A search can fit a short symbol of fine bars to a few coarse ones of a longer code.
+    may_be_part = kind == "open" or candidate.limits == SEARCHED
+    return not may_be_part or not any(end.bars_go_on(rows, decoder) for end in ends)

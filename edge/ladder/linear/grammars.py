@@ -28,6 +28,11 @@ class Grammar(NamedTuple):
     """One in this many damaged symbols passes the check."""
 
     @property
+    def outgrows_check(self) -> bool:
+        """Whether a character has more values than the check, which can then miss a change in one alone."""
+        return self.places[1].unlisted
+
+    @property
     def has_free_length(self) -> bool:
         return any(following <= index for index, place in enumerate(self.places) for following in place.next)
 

@@ -94,7 +94,7 @@ def _lies_across(strip: Strip, module: float, heights_differ: bool) -> bool:
     beside = (abs(own - quiet.mean()) > 4 * slack).all(0) & (
         abs(tones - quiet.mean()) < slack + np.ptp(quiet)
     )[rim:-rim].any(0)
-    crosses = min(beside[: first - far].sum(), beside[end + far :].sum()) > 3 * module * per_pixel
+    crosses = max(beside[: first - far].sum(), beside[end + far :].sum()) > 3 * module * per_pixel
     return heights_differ or bool(crosses)
 
 

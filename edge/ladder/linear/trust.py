@@ -12,13 +12,15 @@ class Limits(NamedTuple):
     """That some valid rival is the truth."""
     unexplained: float
     """Share of the bars' variance. Wrong symbols and mere stripes leave more."""
+    usual_odds: float
+    """Against the median character, since a check cannot vouch for a row of guesses."""
 
 
-PROPOSED = Limits(math.exp(-8), 0.3)
-SEARCHED = Limits(math.exp(-9.5), 0.08)
+PROPOSED = Limits(math.exp(-8), 0.3, math.exp(-5))
+SEARCHED = Limits(math.exp(-9.5), 0.06, math.exp(-6.5))
 """Stricter, since the best of thousands of tries fits anything fairly well."""
-_MOST_USUAL_ODDS = math.exp(-6.5)  # Against the median character; a check cannot vouch for a row of guesses.
-_MOST_FLAW = 0.35  # Share of what sets a rival apart. Damage beyond this could have changed the character.
+_MOST_FLAW = {False: 0.35, True: 0.5}
+"""Share of what sets a rival apart, without and with a check. More damage could have changed a character."""
 _MOST_JUMP = 0.7  # Modules that a character is too wide or narrow. A fold there could hide whole characters.
 _SURE_CHARACTER = 0.01  # Odds against it, below which a character owes nothing to the check.
 
@@ -26,8 +28,8 @@ _SURE_CHARACTER = 0.01  # Odds against it, below which a character owes nothing 
 def _character_odds(redrawing: core.Redrawing) -> list[float]:
     """The odds against each character. A flawed one is a gap: its shape tells nothing."""
     return [
-        max(odds, 1) if flaw > _MOST_FLAW else odds
-        for odds, flaw in zip(redrawing.odds, redrawing.flaws, strict=True)
+        max(odds, 1) if flaw > _MOST_FLAW[checked] else odds
+        for odds, flaw, checked in zip(redrawing.odds, redrawing.flaws, redrawing.checked, strict=True)
     ]
 
 
@@ -44,7 +46,7 @@ def rival_odds(redrawing: core.Redrawing, grammar: Grammar) -> float:
             one, several = one + odds, several + (one + several) * odds
         else:
             unchecked += odds
-    return unchecked + several / grammar.check_values
+    return unchecked + (several + one * grammar.outgrows_check) / grammar.check_values
 
 
 def explains(redrawing: core.Redrawing, grammar: Grammar, limits: Limits = PROPOSED) -> bool:
@@ -52,7 +54,7 @@ def explains(redrawing: core.Redrawing, grammar: Grammar, limits: Limits = PROPO
     with_rivals = sorted(odds for odds in redrawing.odds if odds) or [0]
     return (
         redrawing.unexplained < limits.unexplained
-        and with_rivals[len(with_rivals) // 2] < _MOST_USUAL_ODDS
+        and with_rivals[len(with_rivals) // 2] < limits.usual_odds
         and not may_hide_characters
         and rival_odds(redrawing, grammar) < limits.odds
     )

@@ -12,7 +12,7 @@ from edge.ladder.linear.ends import has_clear_ends
 from edge.ladder.linear.profile import Profile, measure
 from edge.ladder.linear.rows import RowSlopes
 from edge.ladder.linear.strip import Array, Rows, Strip
-from edge.ladder.linear.trust import explains, is_check_unspent
+from edge.ladder.linear.trust import SEARCHED, explains, is_check_unspent
 from edge.results import Read
 
 _TALL = 0.25  # Share of the strip's rows that vouches for a value alone. A speck can change a thinner band.
@@ -41,7 +41,7 @@ def _are_stacked(one: list[Candidate], other: list[Candidate]) -> bool:
 
 
 class Verdicts:
-    """A value is read when it explains a tall profile or, failing that, two thin ones."""
+    """A value is read when it explains a tall profile or, failing that, enough thin ones."""
 
     def __init__(self, strip: Strip, inverted: bool, decoder: Decoder) -> None:
         self.strip, self.inverted, self._decoder = strip, inverted, decoder
@@ -106,10 +106,14 @@ class Verdicts:
         reads = []
         for group in self._by_value(self._thin):
             for candidate in group:
-                if len(group) > 1 and self.is_unread(candidate.profile.rows):
+                if self.is_unread(candidate.profile.rows):
                     rows = self._slopes(*candidate.columns).label_rows(candidate.profile.rows)
                     agreeing = [each for each in group if _lies_with(each, candidate, rows)]
-                    if _disjoint(agreeing) >= max(2, _MAJORITY * self._dissent(agreeing, rows)):
+                    # A speck can change one character, which a check notices.
+                    is_checked = candidate.grammar.check_values > 1 and is_check_unspent(candidate.redrawing)
+                    if _disjoint(agreeing) >= max(
+                        1 if is_checked else 2, _MAJORITY * self._dissent(agreeing, rows)
+                    ):
                         bar_rows = self._bar_rows(*candidate.columns, _row_range(agreeing))
                         reads.append(self._accept(candidate, bar_rows, rung))
         return reads
@@ -146,7 +150,7 @@ class Verdicts:
         read = candidate.decoded.as_read(corners, redrawing.module / self.strip.samples_per_pixel, rung)
         add_on = read_add_on(candidate, rows) if FORMATS[read.format].takes_add_on else None
         return replace(
-            read, add_on=add_on, strongly_checked=read.strongly_checked and is_check_unspent(redrawing)
+            read, add_on=add_on, strongly_checked=read.strongly_checked and is_check_unspent(redrawing) and candidate.limits != SEARCHED
         )
 
 

@@ -26,7 +26,7 @@ _Worsen = Callable[[Generator, Symbol, Conditions, float], Gray]
 
 
 def _too_small(rng: Generator, symbol: Symbol, seen: Conditions, severity: float) -> Gray:
-    return photograph(rng, symbol, replace(seen, module=1.8 * 0.2**severity, blur=seen.blur / 2), (320, 240))
+    return photograph(rng, symbol, replace(seen, module=1.8 * 0.12**severity, blur=seen.blur / 2), (320, 240))
 
 
 def _blurred(rng: Generator, symbol: Symbol, seen: Conditions, severity: float) -> Gray:
