@@ -28,7 +28,7 @@ class Format(NamedTuple):
     """The name of a linear symbol's characters in `edge.ladder.linear.grammars`."""
     ends: Literal["closed", "quiet", "open"] = "closed"
     """What shows that a linear symbol is whole. `closed`: its own end patterns. `quiet`: those are so plain
-    that blank paper must follow. `open`: a part of a longer code can be valid, so no bars may go on either."""
+    that blank paper must follow. `open`: part of a longer code can be valid, so no bars may go on either."""
     takes_add_on: bool = False
 
     @property

@@ -119,6 +119,11 @@ void list_alternatives(const Grammar& grammar, const Character& character, std::
   if (!alphabet.unlisted) {
     for (const Pattern& pattern : alphabet.patterns)
       if (pattern != own && (pattern.size() - own.size()) % 2 == 0) patterns.push_back(pattern);
+    // Where characters stand apart, a start or stop may be just another of them, with the rest hidden.
+    const bool is_stop = alphabet.next.empty();
+    if (character.place == 0 || is_stop)
+      for (const Pattern& pattern : grammar.places[1].patterns)
+        if (pattern.back() == 'g') patterns.push_back(pattern.substr(0, pattern.size() - is_stop));
     return;
   }
   // A module passes to the next element, which moves an edge, or to the next but one, which moves an element.

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from edge.ladder.linear.candidates import compiled
 from edge.locate.maps import HeatMap
 from edge.native import core
 
@@ -52,7 +53,7 @@ def assert_ranked(regions, limit):
 
 def test_every_entry_point_has_a_property():
     functions = {name for name in dir(core) if callable(getattr(core, name)) and not name.startswith("_")}
-    assert {name for name in functions if f"test_{name}" not in globals()} == set()
+    assert {name for name in functions if f"test_{name.lower()}" not in globals()} == set()
 
 
 @pytest.mark.parametrize("shape", [(0, 5), (5,), (3, 3, 3), (1, 40_000)])
@@ -202,6 +203,75 @@ def test_bar_edges(frame, start, stop):
 def test_draw_bar_row(widths):
     pixels, places, _ = core.draw_bar_row(np.cumsum(widths, dtype=np.float32))
     assert (np.diff(places) >= 0).all() and places[0] >= 0 and places[-1] <= pixels.shape[1]
+
+
+@seeded
+@given(planes())
+def test_follow_bars(frame):
+    if frame.shape[1] > 1:
+        profile = core.follow_bars(frame)
+        assert frame.min() - 0.01 <= profile.min() and profile.max() <= frame.max() + 0.01
+
+
+def some_profile(rng):
+    """Bars of one to four modules, noise or one tone, with a stretch that is no evidence."""
+    widths = rng.integers(1, 5, rng.integers(2, 140)) * rng.integers(1, 5)
+    bars = np.pad(np.resize((20, 230), len(widths)).repeat(widths), rng.integers(30), constant_values=230)
+    tones = [bars, rng.integers(256, size=len(bars)), bars * 0][rng.choice(3, p=[0.7, 0.2, 0.1])]
+    weights = np.ones(len(tones), np.float32)
+    weights[slice(*np.sort(rng.integers(len(tones) + 1, size=2)))] = rng.integers(2)
+    return cv2.blur(np.float32([tones]), (int(rng.integers(1, 9)), 1))[0], weights
+
+
+def assert_is_a_symbol(redrawing):
+    assert len(redrawing.edges) == 1 + sum(map(len, redrawing.patterns)) and min(redrawing.odds) >= 0
+    assert np.isfinite([*redrawing.bounds, *redrawing.odds, *redrawing.flaws, redrawing.unexplained]).all()
+
+
+@seeded
+@given(
+    seeds, st.sampled_from([("ean-13", 60), ("itf", 38), ("code-39", 50), ("databar", 46), ("telepen", 60)])
+)
+def test_redrawing(seed, symbology):
+    rng = np.random.default_rng(seed)
+    (name, count), (tones, weights) = symbology, some_profile(rng)
+    edges = np.sort(rng.uniform(-20, len(tones) + 20, count) // rng.choice([0.01, 1, 1e4])).astype(np.float32)
+    if redrawing := compiled(name).redraw(tones, weights, edges, *(rng.random(2) < 0.5).tolist()):
+        assert_is_a_symbol(redrawing)
+        assert len(redrawing.edges) == count or name == "telepen"  # Its characters differ in their bars.
+
+
+@pytest.mark.parametrize(
+    "places", [[], [([], [1], 0, 0)] * 2, [(["10"], [1], 0, 0)] * 2, [(["1"], [2], 0, 0)] * 2]
+)
+def test_grammar(places):
+    with pytest.raises(ValueError):
+        core.Grammar(places)
+
+
+@seeded
+@given(seeds)
+def test_find_ends(seed):
+    tones, _ = some_profile(np.random.default_rng(seed))
+    assert all(0 <= ends.start < ends.stop <= len(tones) for ends in core.find_ends(tones, 0, len(tones)))
+
+
+def test_ends():
+    tones = np.pad(np.tile(np.float32([20, 20, 230, 230]), 50), 40, constant_values=230)
+    ends = core.find_ends(tones, 30, 260)[0]
+    assert (ends.start, ends.stop) == (40, 238)
+
+
+def test_search():
+    search = core.Search([compiled(name) for name in ("upc-e", "code-128", "codabar", "itf")])
+    found = []
+    for seed in range(60):
+        tones, weights = some_profile(np.random.default_rng(seed))
+        for ends in core.find_ends(tones, 0, len(tones)):
+            found += search.find(tones, weights, ends)[0]
+    assert len(found) > 20
+    for redrawing in found:
+        assert_is_a_symbol(redrawing)
 
 
 @seeded

@@ -104,7 +104,8 @@ def test_the_envelope_of_a_reader_that_scans_only_rows():
 
 
 def test_degraded_codes_straddle_the_limit_of_reading():
-    codes, others = rows("wrong-reads", "--codes", 60, "--look-alikes", 5)
+    codes, others, struck = rows("wrong-reads", "--codes", 60, "--look-alikes", 5, "--hazards", 28)
+    assert (struck["count"], struck["wrong"]) == (28, 0) and 4 < struck["right"] < 28
     assert 0 < codes["right"] < 55
     assert (others["count"], others["right"]) == (5, 0)
 

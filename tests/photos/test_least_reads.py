@@ -13,7 +13,7 @@ LEAST_READS = {
     "artelab-focused@240": 104,
     "boofcv-qr": 561,
     "datamatrix-crowds": 331,
-    "defocus": 1,
+    "defocus": 16,
     "hard-scenes": 47,
     "no-codes": 0,
     "part-marks": 54,
@@ -23,7 +23,7 @@ LEAST_READS = {
     "webcam-1d": 73,
     "zxing-blackbox": 309,
 }
-UNLABELLED = {"EF224-60001"}  # A second code in one photo, whose printed value is this.
+UNLABELLED = {"EF224-60001", "T 000003552345"}  # Second codes in two photos, whose printed values are these.
 
 
 @pytest.mark.parametrize("name", LEAST_READS)

@@ -180,13 +180,16 @@ def _drawn_format(spelling: str) -> str:
 @main.command("wrong-reads")
 @click.option("--codes", type=click.IntRange(0), default=20_000, help="Degraded to and past being readable.")
 @click.option("--look-alikes", type=click.IntRange(0), default=5_000, help="Frames without a code.")
+@click.option("--hazards", type=click.IntRange(0), default=20_000, help="Linear codes that something struck.")
 @seed_option
 @reader_option("edge")
 @measuring
-def wrong_reads(run: Run, codes: int, look_alikes: int, seed: int, readers: Sequence[str]) -> None:
+def wrong_reads(
+    run: Run, codes: int, look_alikes: int, hazards: int, seed: int, readers: Sequence[str]
+) -> None:
     """Count wrong reads on generated frames; --json lists them."""
     contenders = run.contenders(readers)
-    for frames, count in zip(FRAMES, (codes, look_alikes), strict=True):
+    for frames, count in zip(FRAMES, (codes, look_alikes, hazards), strict=True):
         run.report.add("wrong-reads", measure_misreads(frames, count, seed, contenders, run.workers))
 
 

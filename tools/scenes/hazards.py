@@ -194,3 +194,10 @@ HAZARDS: dict[str, Callable[[Chance, Sticker], None]] = {
         wrinkles,
     )
 }
+
+
+def strike_mask(chance: Chance, mask: Gray, box: tuple[int, int, int, int], module: float) -> None:
+    """One hazard on a mask of ink, for training. None of these moves the code's ends."""
+    sticker = Sticker(~mask, box, module, 0, 255)
+    chance.choice([hazard for hazard in HAZARDS.values() if hazard not in (cover, crease)])(chance, sticker)
+    mask[:] = ~sticker.pixels

@@ -12,6 +12,7 @@ from edge.frames import Gray
 from edge.symbols import Symbol
 from tools.scenes.camera import photograph
 from tools.scenes.chance import Chance
+from tools.scenes.hazards import strike_mask
 from tools.scenes.imprint import Imprint, imprint, is_single_row, modules_across
 from tools.scenes.lookalikes import lookalike
 from tools.scenes.part import seen_part
@@ -180,7 +181,10 @@ class SceneGenerator:
         rows, columns = symbol.modules.shape
         width = size * (2.2 if is_single_row(symbol) else min(2.2, (columns / rows) ** 0.6))
         width = max(width, self._finest_module * modules_across(symbol))
-        return imprint(self._chance, self._stock, symbol, math.ceil(width / zoom))
+        printed = imprint(self._chance, self._stock, symbol, math.ceil(width / zoom))
+        if is_single_row(symbol) and self._chance.odds(0.08):
+            strike_mask(self._chance, printed.mask, printed.box, printed.box[2] / modules_across(symbol))
+        return printed
 
     def _add_label(self, scene: Scene, size: float) -> None:
         chance, format = self._chance, self._stock.format()

@@ -150,7 +150,11 @@ class Verdicts:
         read = candidate.decoded.as_read(corners, redrawing.module / self.strip.samples_per_pixel, rung)
         add_on = read_add_on(candidate, rows) if FORMATS[read.format].takes_add_on else None
         return replace(
-            read, add_on=add_on, strongly_checked=read.strongly_checked and is_check_unspent(redrawing) and candidate.limits != SEARCHED
+            read,
+            add_on=add_on,
+            strongly_checked=read.strongly_checked
+            and is_check_unspent(redrawing)
+            and candidate.limits != SEARCHED,
         )
 
 

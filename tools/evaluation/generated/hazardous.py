@@ -22,29 +22,25 @@ _FLAT_MODULE = 4  # Pixels, before the camera shrinks the label.
 _SURROUNDINGS = 8  # Modules.
 
 
-def hazardous_frame(seed: int, number: int, kind: str | None = None) -> tuple[Symbol, Gray, str]:
-    """The symbol, its frame and the hazard's name. Hazards take turns unless one is named."""
+def hazard_of(number: int) -> str:
+    """Hazards take turns."""
+    return KINDS[number % len(KINDS)]
+
+
+def hazardous_frame(seed: int, number: int) -> tuple[Symbol, Gray]:
     chance = Chance(seed << 32 | number)
-    kind = kind or KINDS[number % len(KINDS)]
+    kind = hazard_of(number)
     symbol = draw_symbol(chance.arrays, chance.choice(_FORMATS))
     sticker = _print(chance, symbol)
     if kind == ALIASED:
         scale = chance.uniform(1, 2.2) / _FLAT_MODULE
-        return (
-            symbol,
-            cv2.resize(sticker.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST),
-            kind,
-        )
+        return (symbol, cv2.resize(sticker.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST))
     if kind == CUT_OFF:
         frame = _photograph(chance, sticker, chance.gauss(chance.choice((0, 180)), 3))
-        return (
-            symbol,
-            np.ascontiguousarray(frame[:, : round(frame.shape[1] * chance.uniform(0.5, 0.95))]),
-            kind,
-        )
+        return (symbol, np.ascontiguousarray(frame[:, : round(frame.shape[1] * chance.uniform(0.5, 0.95))]))
     HAZARDS[kind](chance, sticker)
     degrees = chance.uniform(0, 360) if chance.odds(0.3) else chance.gauss(90 * chance.randrange(4), 6)
-    return symbol, _photograph(chance, sticker, degrees), kind
+    return symbol, _photograph(chance, sticker, degrees)
 
 
 def _print(chance: Chance, symbol: Symbol) -> Sticker:

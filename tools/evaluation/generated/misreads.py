@@ -1,9 +1,13 @@
-"""Wrong reads on generated frames: codes degraded to and past readability, and look-alikes."""
+"""Wrong reads on generated frames: degraded codes, look-alikes, and linear codes under hazards.
+
+A second read of the one code in a frame counts as wrong.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count as numbers
 from itertools import islice
 from typing import Any
 
@@ -16,6 +20,7 @@ from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.symbols import Symbol
 from tools.evaluation.generated.conditions import GS1_128, Conditions, draw_symbol, photograph, wrong_reads
+from tools.evaluation.generated.hazardous import hazard_of, hazardous_frame
 from tools.evaluation.readers import Contender
 from tools.evaluation.workers import Workers
 from tools.scenes import camera
@@ -95,7 +100,11 @@ def look_alikes(seed: int, batch: int) -> Frames:
         yield None, camera.photograph(chance, frame, 2, [])
 
 
-FRAMES = {"degraded codes": degraded_codes, "look-alikes": look_alikes}
+def codes_under_hazards(seed: int, batch: int) -> Frames:
+    return (hazardous_frame(seed, number) for number in numbers(batch * BATCH))
+
+
+FRAMES = {"degraded codes": degraded_codes, "look-alikes": look_alikes, "hazards": codes_under_hazards}
 
 
 def measure_misreads(
@@ -134,8 +143,11 @@ def _read_batch(
             misread = wrong_reads(reads, symbol, contender) if symbol else reads
             right[contender.name] += len(reads) > len(misread)
             drawn = {"format": symbol and symbol.format, "expected": symbol and symbol.text}
+            if frames == "hazards":
+                drawn["hazard"] = hazard_of(index)
+            doubles = [read for read in reads if read not in misread][1:]
             wrong += [
                 {"reader": contender.name, "frame": index, **drawn, "read": read.text, "rung": read.rung}
-                for read in misread
+                for read in misread + doubles
             ]
     return right, wrong

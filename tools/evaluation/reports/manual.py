@@ -115,7 +115,7 @@ def _envelope(manual: Manual) -> None:
 
 def _wrong_reads(manual: Manual) -> None:
     rows = []
-    for frames, count in zip(FRAMES, (manual.codes, manual.codes // 4), strict=True):
+    for frames, count in zip(FRAMES, (manual.codes, manual.codes // 4, manual.codes), strict=True):
         # A quarter is enough to count the peer's.
         for contender, taken in ((Contender.edge(), count), (_ZXING, count // 4)):
             rows += measure_misreads(frames, manual.scaled(taken), 0, [contender], manual.run.workers)
