@@ -5,12 +5,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 import pytest
-from service_helpers import label, logged, running, scene, wait_until
+from service_helpers import label, logged, running, scene, wait_until, write_config
 
 from edge import EdgeError
 from edge.service import feed
+from edge.service.config import load_config
 from edge.service.feed import Feed
-from edge.service.sources import Frame, Source
+from edge.service.sources import Frame, Source, find_source
 
 
 def showing(text):
@@ -64,3 +65,29 @@ def test_a_broken_stream_is_reopened_and_its_password_stays_secret(tmp_path, cap
     assert [event.text for event in events] == ["BEFORE", "AFTER"]
     assert "the frames have stopped" in caplog.text
     assert "hunter2" not in caplog.text + str(capfd.readouterr()) + str(events)
+
+
+@pytest.mark.parametrize("then", ["ends", "falls silent"])
+def test_a_snapshot_s_url_gives_its_picture_and_a_silent_stream_is_given_up(tmp_path, then):
+    jpeg, done = cv2.imencode(".jpg", showing("STILL"))[1].tobytes(), threading.Event()
+
+    class Camera(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if then == "ends":
+                self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(jpeg), jpeg))
+                return
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=x\r\n\r\n")
+            self.wfile.write(
+                b"--x\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg) * 3
+            )
+            done.wait(60)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        settings = f"source = 'http://127.0.0.1:{server.server_port}/now.jpg'\n[camera]\nstall_seconds = 0.5"
+        with find_source(load_config(write_config(tmp_path, settings))).open() as frames:
+            assert next(frames).image.shape == (400, 600)
+            with nullcontext() if then == "ends" else pytest.raises(EdgeError, match=r"no frame for 0\.5 s"):
+                list(frames)
+        done.set()
+        server.shutdown()

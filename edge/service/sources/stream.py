@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -18,6 +19,8 @@ _OPTIONS = {
     "rtsp_flags": "prefer_tcp",  # Over UDP, each lost packet smears the picture until the next key frame.
     "fpsprobesize": "0",  # The frame rate is not needed, and measuring it would hold frames back.
 }
+_NO_TIMESTAMPS = cast(int, av.format.Flags.no_timestamps.value)
+_BARE_PICTURES = ("_pipe", "image2")  # Formats whose time stamps FFmpeg makes up, as for a snapshot's URL.
 _LEAST_SECONDS_TO_OPEN = 10.0
 _SECONDS_REMEMBERED = 2.0  # Longer than a network's hiccup, and too short for two clocks to drift apart.
 _SECONDS_OF_JITTER = 0.02  # A frame that is quicker than all before it by less than this is no fresher.
@@ -36,20 +39,32 @@ def frames(config: Config) -> Iterator[Iterator[Frame]]:
 
 def _receive(container: InputContainer, stream: av.VideoStream, patience: float) -> Iterator[Frame]:
     clock = _SendersClock()
-    has_times = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
+    has_times = not (
+        container.format.flags & _NO_TIMESTAMPS or container.format.name.endswith(_BARE_PICTURES)
+    )
+    for count, frame in enumerate(_decode(container, stream, patience)):
+        now = time.monotonic()
+        if has_times and frame.pts is not None:
+            taken = clock.when_taken(frame.time, now)
+        else:  # FFmpeg leaves the first frame of RTSP without a stamp, and that one is old.
+            taken = None if has_times and not count else now
+        if taken is not None and not frame.is_corrupt:
+            yield Frame(gray(frame), taken)
+
+
+def _decode(container: InputContainer, stream: av.VideoStream, patience: float) -> Iterator[av.VideoFrame]:
+    stalled = EdgeError(f"no frame for {patience:g} s")
+    deadline = time.monotonic() + patience
     try:
-        for packet in container.demux(stream):
-            with suppress(av.InvalidDataError):  # The next key frame mends it.
-                for frame in stream.decode(packet):
-                    now = time.monotonic()
-                    if not has_times:
-                        taken: float | None = now
-                    else:  # FFmpeg leaves the first frame of RTSP without a stamp.
-                        taken = None if frame.pts is None else clock.when_taken(frame.time, now)
-                    if taken is not None and not frame.is_corrupt:
-                        yield Frame(gray(frame), taken)
+        for packet in container.demux():
+            if packet.stream.index == stream.index:
+                with suppress(av.InvalidDataError):  # The next key frame mends it.
+                    yield from stream.decode(packet)
+                deadline = time.monotonic() + patience
+            elif time.monotonic() > deadline:  # The sound goes on, so FFmpeg sees nothing wrong.
+                raise stalled
     except av.ExitError:
-        raise EdgeError(f"no frame for {patience:g} s") from None
+        raise stalled from None
     except av.FFmpegError as error:
         raise EdgeError(f"the frames have stopped ({error.strerror})") from None
 
