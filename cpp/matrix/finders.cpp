@@ -8,6 +8,7 @@ namespace {
 constexpr int kPad = 2;
 constexpr float kLeastMatch = 0.55f, kClearMatch = 0.9f;
 constexpr float kFinderWeight = 9 + 2 * 16 + 24;  // The light ring counts twice, for balance.
+constexpr float kSolid = 0.7f;                    // Mean ink along an arm; random modules have 0.
 constexpr std::size_t kMostSymbols = 64;
 // Only a regular pattern has more, and then no end of them.
 constexpr int kMostFinders = 400, kMostCorners = 1500;
@@ -96,13 +97,46 @@ class Search {
             const float down = sign * (plain_.box(x, y, x, end) - plain_.box(x - step_x, y, x - step_x, end));
             if (down < 6 || across + down < 15) continue;
             ++corners;
-            const int room_x = step_x > 0 ? width_ - x : x + 1, room_y = step_y > 0 ? height_ - y : y + 1;
-            for (int size = 0; size < sizes.height; ++size) {
-              const int columns = sizes.row(size)[0], rows = sizes.row(size)[1];
-              if (std::max(columns, rows) > std::max(room_x, room_y)) continue;
+            for_each_size(sizes, [&, x = x, step_x = step_x](int columns, int rows) {
               data_matrix({false, arm < 0, x, y, step_x, step_y, columns, rows, 0, 0});
-              if (columns != rows) data_matrix({false, arm < 0, x, y, step_x, step_y, rows, columns, 0, 0});
-            }
+            });
+          }
+        }
+      }
+    }
+  }
+
+  // From the corner where the timing patterns meet, for a symbol that has lost an arm of its L.
+  void data_matrices_by_timing(Gray sizes) {
+    int corners = 0;
+    for (int y = 0; y < height_ && corners < kMostCorners; ++y) {
+      for (int first = 0; first < width_ - 7; ++first) {
+        const float across = chequered_.box(first, y, first + 7, y);
+        if (std::abs(across) < 5) continue;
+        for (const auto& [x, step_x] : {std::pair{first + 7, 1}, {first, -1}}) {
+          // That corner is light, unless the symbol is inverted.
+          const bool inverted = (across > 0) == ((x + y) % 2 == 0);
+          for (const int step_y : {1, -1}) {
+            const int end = y - 7 * step_y;
+            if (end < 0 || end >= height_) continue;
+            const float down = std::copysign(1.f, across) * chequered_.box(x, y, x, end);
+            const float quiet = plain_.box(first, y + step_y, first + 7, y + step_y) +
+                                plain_.box(x + step_x, y, x + step_x, end);
+            if (down < 5 || (inverted ? quiet : -quiet) < 8) continue;
+            ++corners;
+            for_each_size(sizes, [&, x = x, step_x = step_x](int columns, int rows) {
+              const Placement p{false,
+                                inverted,
+                                x - (columns - 1) * step_x,
+                                y - (rows - 1) * step_y,
+                                step_x,
+                                step_y,
+                                columns,
+                                rows,
+                                0,
+                                0};
+              if (fits(p) && has_an_arm(p)) data_matrix(p);
+            });
           }
         }
       }
@@ -112,10 +146,27 @@ class Search {
   std::vector<Placement> found;
 
  private:
+  template <typename Try>
+  void for_each_size(Gray sizes, Try try_size) const {
+    for (int size = 0; size < sizes.height; ++size) {
+      const int columns = sizes.row(size)[0], rows = sizes.row(size)[1];
+      if (columns > std::max(width_, height_)) continue;
+      try_size(columns, rows);
+      if (columns != rows) try_size(rows, columns);
+    }
+  }
+
   bool fits(const Placement& p) const {
     const auto within = [](int value, int size) { return value >= 0 && value < size; };
     return within(p.x, width_) && within(p.y, height_) && within(p.x + (p.columns - 1) * p.step_x, width_) &&
            within(p.y + (p.rows - 1) * p.step_y, height_);
+  }
+
+  // Any chequered patch has timing patterns, but no solid side.
+  bool has_an_arm(const Placement& p) const {
+    const float sign = p.inverted ? -1 : 1;
+    return sign * box(plain_, p, 0, 0, p.columns - 1, 0) > kSolid * p.columns ||
+           sign * box(plain_, p, 0, 0, 0, p.rows - 1) > kSolid * p.rows;
   }
 
   // In the symbol's own modules, counted from its corner.
@@ -201,6 +252,8 @@ std::vector<Placement> find_symbols(Plane<const float> ink, Gray sizes) {
     return p.match > kClearMatch && 3 * p.columns * p.rows > ink.width * ink.height;
   };
   if (std::none_of(search.found.begin(), search.found.end(), fills_lattice)) search.data_matrices(sizes);
+  const auto is_clear = [](const Placement& p) { return p.match > kClearMatch; };
+  if (std::none_of(search.found.begin(), search.found.end(), is_clear)) search.data_matrices_by_timing(sizes);
   std::stable_sort(search.found.begin(), search.found.end(),
                    [](const auto& a, const auto& b) { return a.evidence > b.evidence; });
 

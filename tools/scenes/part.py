@@ -66,7 +66,7 @@ def seen_part(chance: Chance, stock: Stock, pitch: float, reach: float) -> Sheet
     sheet = part(chance, stock, part_symbol(chance) if chance.odds(0.85) else None, drawn, margin)
     start = np.array([int(margin * drawn * 0.9 * chance.random() ** 3) for _ in range(2)])  # Off centre.
     face = sheet.picture[start[1] :, start[0] :]
-    stretch = chance.scale(0.6, 1.65) if chance.odds(0.92) else chance.scale(0.35, 2.8)
+    stretch = chance.scale(0.6, 1.65) if pitch < 3 or chance.odds(0.75) else chance.uniform(1.6, 3.4)
     size = np.rint(np.array(face.shape[::-1]) * pitch / drawn * stretch ** np.array((0.5, -0.5)))
     codes = [Code(code.symbol, (code.corners - start) * size / face.shape[::-1]) for code in sheet.codes]
     face = fit(face, *size)
@@ -74,7 +74,7 @@ def seen_part(chance: Chance, stock: Stock, pitch: float, reach: float) -> Sheet
     (left, top), (right, bottom) = codes[0].corners[::2].astype(int) if codes else ((0, 0), size.astype(int))
     mark = face[top:bottom, left:right]
     detail = np.std(mark - cv2.blur(mark, (15, 15)).astype(np.float32))
-    gain = float(np.clip(chance.scale(7, 36) / (detail + 1), 1, 3))
+    gain = float(np.clip(chance.scale(6, 45) / (detail + 1), 1, 3))
     return Sheet(cv2.addWeighted(face, gain, face, 0, (1 - gain) * float(mark.mean())), codes)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from edge.geometry import Quad
 from edge.ladder.climb import Depth, Rung, Turns, always
-from edge.ladder.matrix import maxicode, restored, upright
+from edge.ladder.matrix import end_bars, marks, maxicode, remeasured, restored, upright
 from edge.ladder.matrix.grid import Grid
 from edge.ladder.matrix.samples import USUAL_WINDOW
 from edge.ladder.matrix.state import MatrixState
@@ -76,12 +76,13 @@ def _follow_off_centre(climb: MatrixState) -> Turns:
 
 def _may_hold_several(climb: MatrixState) -> bool:
     """As a classic localizer's region does."""
-    return (climb.has_read or climb.lattices.saw_lattice) and max(climb.region.size) > _LARGE
+    return climb.has_read and max(climb.region.size) > _LARGE
 
 
 _GLANCE, _USUAL, _FULL = Depth
 CENTRE_RUNGS = {
     "grid": Rung(_GLANCE, always, 1, partial(_follow_window, 0)),
+    "upright/end-bars": Rung(_USUAL, end_bars.may_have_end_bars, 3, end_bars.between_end_bars),
     # Early, since its hexagons mislead lattices.
     "upright/hexagons": Rung(_USUAL, maxicode.may_be_hexagons, 1, maxicode.hexagons),
     "grid/second-window": Rung(_GLANCE, partial(_has_window, 1), 1, partial(_follow_window, 1)),
@@ -92,7 +93,14 @@ CENTRE_RUNGS = {
     "upright/tight-rows": Rung(_FULL, upright.may_be_rows, 3, lambda climb: upright.rows(climb, climb.tight)),
     "network/rows": Rung(_FULL, restored.may_restore_rows, 15, restored.restored_rows),
     "grid/off-centre": Rung(_GLANCE, _has_room_off_centre, 1, _follow_off_centre),
-    "network": Rung(_GLANCE, restored.may_restore_squares, 4, restored.restored_squares),
+    "grid/by-ratio": Rung(_GLANCE, remeasured.may_be_shaded, 1, remeasured.by_ratio),
+    "equalizer": Rung(_GLANCE, remeasured.may_equalize, 3, remeasured.equalized),
+    # A small region lacks pixels, and a large one is more often a mark.
+    "network/small": Rung(_GLANCE, partial(restored.may_restore_squares, True), 4, restored.restored_squares),
+    "marks": Rung(_GLANCE, marks.may_be_mark, 4, marks.marks),
+    "marks/again": Rung(_GLANCE, marks.may_try_again, 4, marks.marks_again),
+    "marks/inverted": Rung(_GLANCE, marks.may_try_again, 4, marks.marks_inverted),
+    "network": Rung(_GLANCE, partial(restored.may_restore_squares, False), 4, restored.restored_squares),
     "mosaic": Rung(_GLANCE, partial(restored.may_enlarge, "mosaic"), 4, restored.enlarged),
     "bicubic": Rung(_GLANCE, partial(restored.may_enlarge, "bicubic"), 3, restored.enlarged),
 }

@@ -55,10 +55,10 @@ def columns_of(decoded: Decoded, sample: Gray) -> float:
     return _MODULES_A_RUN * (np.count_nonzero(np.diff(rows > rows.mean())) / len(rows) + 1)
 
 
-def decide_symbol(climb: Climb, symbol: MeasuredSymbol) -> list[Read]:
-    """Its modules as they are, and then less what blur has added from their neighbours."""
+def decide_symbol(climb: Climb, symbol: MeasuredSymbol, is_sharp: bool = False) -> list[Read]:
+    """Its modules as they are, and then less what blur may have added from their neighbours."""
     ink = symbol.evidence.tones
-    for sharpening in 0, _SHARPENING:
+    for sharpening in (0,) if is_sharp else (0, _SHARPENING):
         page = core.print_modules(ink, False, sharpening, fixed_pattern(symbol.format, *ink.shape))
         climb.show(page)
         for decoded in climb.decoder.decode(page, (symbol.format,), "fixed", pure=True):

@@ -1,6 +1,6 @@
 """Measuring a code module by module, along a lattice fitted to its edges."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import cv2
@@ -18,6 +18,9 @@ _ON_THE_PERIOD = 0.85  # Of the changes of tone; if so many fall on every n-th r
 _ON_ONE_COLOUR = 0.25  # Of the ink; a larger surplus on one colour of a chessboard is no chance.
 _BETWEEN_TONES = 0.6  # Of half the contrast about its middle, where a drawn code has no pixel.
 _LEAST_LONE_PIXELS = 0.03  # Of all; a code drawn at two pixels a module or more has none.
+
+Placement = tuple[bool, bool, int, int, int, int, int, int, float]
+"""Where a symbol lies among modules; cpp/matrix/finders.h lists the fields."""
 
 
 class Pitch(NamedTuple):
@@ -77,6 +80,22 @@ class MeasuredSymbol(NamedTuple):
         return columns, rows
 
 
+def placed_symbol(ink: NDArray[Any], placement: Placement, in_frame: Callable[..., Points]) -> MeasuredSymbol:
+    """The symbol, turned upright. `in_frame` takes places among the modules of `ink`, as x + iy."""
+    has_squares, inverted, x, y, step_x, step_y, columns, rows, match = placement
+    corner = complex(x + (step_x < 0), y + (step_y < 0))
+    arms = complex(step_x * columns), step_y * rows * 1j
+    ink = ink[y::step_y, x::step_x][:rows, :columns]
+    # The longer arm comes first, or else the one that does not mirror the symbol.
+    if columns < rows if columns != rows else (step_x * step_y < 0) == has_squares:
+        ink, arms = ink.T, arms[::-1]
+    places = corner, corner + arms[0], corner + sum(arms), corner + arms[1]
+    if not has_squares:  # The corner of an L is the lower left.
+        ink, places = ink[::-1], places[::-1]
+    evidence = Evidence(-ink if inverted else ink, 1.0, in_frame(*places))
+    return MeasuredSymbol(THREE_SQUARES if has_squares else L_SHAPED, evidence, match)
+
+
 def _period(dark: NDArray[Any]) -> int:
     """The rows that make a module. A harmonic of sharp edges can pass for the pitch of few modules."""
     changes = (dark[1:] != dark[:-1]).sum(1).tolist()
@@ -123,18 +142,7 @@ class Grid:
     def symbols(self) -> Iterator[MeasuredSymbol]:
         """The likeliest first; any way up, mirrored, inverted or with damaged finder patterns."""
         for placement in core.find_symbols(self.ink, DATA_MATRIX_SIZES):
-            has_squares, inverted, x, y, step_x, step_y, columns, rows, match = placement
-            corner = complex(x + (step_x < 0), y + (step_y < 0))
-            arms = complex(step_x * columns), step_y * rows * 1j
-            ink = self.ink[y::step_y, x::step_x][:rows, :columns]
-            # The longer arm comes first, or else the one that does not mirror the symbol.
-            if columns < rows if columns != rows else (step_x * step_y < 0) == has_squares:
-                ink, arms = ink.T, arms[::-1]
-            places = corner, corner + arms[0], corner + sum(arms), corner + arms[1]
-            if not has_squares:  # The corner of an L is the lower left.
-                ink, places = ink[::-1], places[::-1]
-            evidence = Evidence(-ink if inverted else ink, 1.0, self.in_frame(*places))
-            yield MeasuredSymbol(THREE_SQUARES if has_squares else L_SHAPED, evidence, match)
+            yield placed_symbol(self.ink, placement, self.in_frame)
 
     def coarser_pitch(self, shows_symbol: bool) -> Pitch | None:
         """Where the ink shows that this lattice is finer than the modules."""

@@ -59,6 +59,10 @@ class Lattices:
                 if self._modules_left > 0 and (self.symbol or grid.ink.size < _MOST_MODULES_TO_BEND):
                     yield self.read(grid.refit(surface))
 
+    def offer(self, unread: MeasuredSymbol) -> None:
+        if unread.match > (self.symbol.match if self.symbol else _LIKELY_MATCH):
+            self.symbol = unread
+
     def read(self, grid: Grid | None, was_fitted: bool = True) -> list[Read]:
         if grid is None:
             return []
@@ -74,8 +78,8 @@ class Lattices:
         self._last_shows_symbol = bool(unread)
         if reads:
             return reads
-        if unread and unread.match > (self.symbol.match if self.symbol else _LIKELY_MATCH):
-            self.symbol = unread
+        if unread:
+            self.offer(unread)
         if self.symbol and self.symbol.match > _CERTAIN_MATCH:
             return []
         self._modules_left -= grid.ink.size

@@ -8,8 +8,10 @@ import cv2
 from edge.geometry import Quad
 from edge.ladder.climb import Depth, Turns
 from edge.ladder.matrix import samples
-from edge.ladder.matrix.decide import ROWS, SQUARES
+from edge.ladder.matrix.decide import ROWS, SQUARES, decide_symbol
 from edge.ladder.matrix.grid import find_pitch
+from edge.ladder.matrix.remeasured import equalized
+from edge.ladder.matrix.rigid import measure_rigid
 from edge.ladder.matrix.state import MatrixState
 from edge.ladder.matrix.upright import along_rows, decode_sample, may_be_rows
 from edge.ladder.matrix.view import View
@@ -17,9 +19,13 @@ from edge.ladder.steps import RESTORED_PIXELS_A_STEP
 
 _MOST_PIXELS = 30_000  # For the network: about 80 modules a side, and 150 million Arm instructions.
 _MOST_PIXELS_ON_A_GUESS = 9_000  # Without a symbol, a larger sample must first pass a probe.
+_SMALL = 64  # Pixels a side; most codes in a smaller region have under three pixels a module.
 _PROBE_SIDE = 48  # Pixels; the least in which a lattice stands out.
 _LEAST_PROBE_STRENGTH = 8  # Of `Pitch.strength`; the network draws weaker lattices from mere texture.
 _PITCH_WINDOW = 66  # Pixels of the network's output: about 20 modules.
+_LEAST_RIGID_MATCH = (
+    0.45  # Of `MeasuredSymbol.match`; with so few outlines to choose from, chance gives less.
+)
 _USUAL_MODULES = 36  # A side; few codes have more, so a second guess starts here.
 _SECOND_GUESS = 0.7  # Of the first, which noise makes too high.
 _MOST_ROWS_WIDTH = 330  # Pixels; a wider PDF417 has pixels enough.
@@ -41,9 +47,10 @@ def restored_rows(climb: MatrixState) -> Turns:
     yield from _read_restored(climb, view, samples.network_shape(view, *modules), ROWS)
 
 
-def may_restore_squares(climb: MatrixState) -> bool:
+def may_restore_squares(if_small: bool, climb: MatrixState) -> bool:
     """The network costs as much as all other rungs together, so it needs a sign of a code to mend."""
-    if climb.restore != "auto" or not climb.may_be_code():
+    is_small = math.prod(climb.region.size) < _SMALL**2
+    if climb.restore != "auto" or is_small != if_small or not climb.may_be_code():
         return False
     if climb.lattices.symbol:
         return True
@@ -59,7 +66,7 @@ def restored_squares(climb: MatrixState) -> Turns:
     seen = climb.lattices.symbol
     guess = seen.modules[0] if seen else samples.guess_modules(climb.tight)
     shape = _shape(climb, guess)
-    yield from _read_restored(climb, climb.best, shape, SQUARES)
+    yield from _read_restored(climb, climb.best if seen else climb.region, shape, SQUARES)
     again = _shape(climb, min(_SECOND_GUESS * guess, _USUAL_MODULES))
     if climb.lattices.symbol is not seen or (climb.depth == Depth.FULL and again != shape):
         yield from _read_restored(climb, climb.best, again, SQUARES)
@@ -78,9 +85,24 @@ def _read_restored(climb: MatrixState, view: View, shape: tuple[int, int], forma
         return
     if pixels > _MOST_PIXELS_ON_A_GUESS and not (climb.lattices.symbol or _passes_probe(climb, view, shape)):
         return
-    clean = _redrawn(climb, view, shape)
-    yield from climb.lattices.follow(clean, min(0.7, _PITCH_WINDOW / min(clean.size)))
+    yield from read_clean(climb, _redrawn(climb, view, shape), formats)
+
+
+def read_clean(climb: MatrixState, clean: View, formats: tuple[str, ...]) -> Turns:
+    """Every way to a value from what a network has drawn."""
+    lattices, seen = climb.lattices, climb.lattices.symbol
+    yield from lattices.follow(clean, min(0.7, _PITCH_WINDOW / min(clean.size)))
     yield decode_sample(climb, clean, formats, "fixed")
+    if formats != SQUARES:
+        return
+    rigid = measure_rigid(clean)
+    followed = lattices.symbol if lattices.symbol is not seen else None
+    if rigid and rigid.match > _LEAST_RIGID_MATCH:
+        lattices.offer(rigid)
+        yield decide_symbol(climb, rigid)
+        yield from equalized(climb, rigid)
+    if followed:
+        yield from equalized(climb, followed)
 
 
 def _passes_probe(climb: MatrixState, view: View, shape: tuple[int, int]) -> bool:

@@ -50,8 +50,7 @@ def one_code(climb: MatrixState) -> Turns:
 
 
 def several_codes(climb: MatrixState) -> Turns:
-    side = _SIDE_FOR_SEVERAL if climb.has_read else _SIDE_FOR_SEVERAL / 2
-    yield _decode_upright(climb, climb.region, samples.proportioned(climb.region, side), SQUARES)
+    yield _decode_upright(climb, climb.region, samples.proportioned(climb.region, _SIDE_FOR_SEVERAL), SQUARES)
 
 
 def may_be_rows(climb: MatrixState) -> bool:

@@ -50,7 +50,7 @@ def _scene(rng: np.random.Generator, scenes: SceneGenerator) -> Outlined:
         small = Outlined.of(scenes.scene(SIDE // 2, SIDE // 2))
         outlines = [outline.moved(2 * np.eye(2, 3)) for outline in small.outlines]
         return Outlined(cv2.resize(small.picture, (SIDE, SIDE)), outlines)
-    if pick < 0.49:
+    if pick < 0.56:
         return Outlined.of(scenes.workshop(SIDE, SIDE))
     return Outlined.of(scenes.scene(*np.minimum(rng.integers(440, 800, 2), SIDE).tolist()))
 
