@@ -19,7 +19,8 @@ _INK = 0.35  # Of the contrast; farther from the paper's tone lies ink, also whe
 
 def lone_code_attempts(frame: Gray, located: Sequence[Region] = ()) -> list[Attempt]:
     """The outline of the ink as each kind of code, or nothing in a scene or on a sheet of codes."""
-    if sum(region.score >= LIKELY_SCORE for region in located) >= CROWD:
+    is_small = frame.size < _SMALL_PICTURE
+    if not is_small and sum(region.score >= LIKELY_SCORE for region in located) >= CROWD:
         return []
     step = max(1, min(max(frame.shape) // _SIDE, min(frame.shape) // 8))
     glance = np.ascontiguousarray(frame[::step, ::step])
@@ -35,7 +36,7 @@ def lone_code_attempts(frame: Gray, located: Sequence[Region] = ()) -> list[Atte
         )
         centre, size, degrees = cv2.minAreaRect(ink)
         outline = cv2.boxPoints((centre, (size[0] + 1, size[1] + 1), degrees)) * step + 0.5
-    elif frame.size < _SMALL_PICTURE or _is_drawn(glance, darkest, lightest):
+    elif is_small or _is_drawn(glance, darkest, lightest):
         outline = rectangle(0, 0, width, height)
     else:
         return []

@@ -7,7 +7,7 @@ from functools import partial
 
 from edge.geometry import Quad
 from edge.ladder.climb import Depth, Rung, Turns, always
-from edge.ladder.matrix import end_bars, marks, maxicode, remeasured, restored, upright
+from edge.ladder.matrix import end_bars, marks, maxicode, remeasured, restored, unrolled, upright
 from edge.ladder.matrix.grid import Grid
 from edge.ladder.matrix.samples import USUAL_WINDOW
 from edge.ladder.matrix.state import MatrixState
@@ -93,6 +93,7 @@ CENTRE_RUNGS = {
     "upright/tight-rows": Rung(_FULL, upright.may_be_rows, 3, lambda climb: upright.rows(climb, climb.tight)),
     "network/rows": Rung(_FULL, restored.may_restore_rows, 15, restored.restored_rows),
     "grid/off-centre": Rung(_GLANCE, _has_room_off_centre, 1, _follow_off_centre),
+    "grid/unrolled": Rung(_FULL, unrolled.may_be_on_a_pipe, 6, unrolled.unrolled),
     "grid/by-ratio": Rung(_GLANCE, remeasured.may_be_shaded, 1, remeasured.by_ratio),
     "equalizer": Rung(_GLANCE, remeasured.may_equalize, 3, remeasured.equalized),
     # A small region lacks pixels, and a large one is more often a mark.

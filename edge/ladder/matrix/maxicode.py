@@ -1,5 +1,7 @@
 """MaxiCode, which the decoder reads only when it is upright and alone on blank paper."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -16,10 +18,12 @@ _MODULES = 30  # Across, in every symbol.
 _SIDE = 168  # Pixels; three a module, and the margins.
 _MARGIN = 40  # Pixels. Hexagons hide which way the square is turned, so its corners may lie far outside.
 _LEAST_LIKENESS = 0.4  # Correlation with the bullseye, which other codes' centres stay below.
+_FAINT_LIKENESS = 0.33  # The same for a bullseye that is seen at a slant.
+_BLOT = np.ones((11, 11), np.uint8)  # Nearly four modules; what is solid for so far lies beyond the label.
 _CLOSING = np.ones((7, 7), np.uint8)  # Bridges two blank modules.
 _RINGS = [
     (128 + 127 * np.cos(2 * np.pi * (np.hypot(*np.mgrid[-8:9, -8:9]) / period - 0.11))).astype(np.uint8)
-    for period in (3.8, 4.5, 5.3)  # Pixels from ring to ring, which is 4 if the outline is right.
+    for period in (3.3, 3.9, 4.6, 5.4)  # Pixels from ring to ring, which is 4 if the outline is right.
 ]
 
 
@@ -38,11 +42,17 @@ def may_be_hexagons(climb: MatrixState) -> bool:
 
 
 def hexagons(climb: MatrixState) -> Turns:
-    yield _read(climb, climb.region)
+    """A localizer that has the turn wrong has the perspective wrong too, so a plain square comes first."""
+    quad = climb.region.quad
+    side = math.sqrt(quad.area)
+    square = climb.region.outlined(Quad.from_axes(quad.centre, side, side * 1j))
+    likeness = _bullseye(square)
+    yield _read(climb, square, likeness)
+    if abs(likeness) > _FAINT_LIKENESS:
+        yield _read(climb, climb.region, _bullseye(climb.region))
 
 
-def _read(climb: MatrixState, view: View) -> list[Read]:
-    likeness = _bullseye(view)
+def _read(climb: MatrixState, view: View, likeness: float) -> list[Read]:
     if abs(likeness) < _LEAST_LIKENESS:
         return []
     view = view.cropped(0.5 * max(view.size))
@@ -51,6 +61,7 @@ def _read(climb: MatrixState, view: View) -> list[Read]:
     inside = sample.picture[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
     level = cv2.threshold(inside, 0, 255, cv2.THRESH_OTSU)[0]
     ink = cv2.threshold(sample.picture, level, 255, cv2.THRESH_BINARY_INV)[1]
+    ink &= ~cv2.dilate(cv2.morphologyEx(ink, cv2.MORPH_OPEN, _BLOT), None)
     closed = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _CLOSING)
     hulls = map(cv2.convexHull, cv2.findContours(closed, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
     # The smallest that will do, as the label's edge may surround it.
