@@ -18,4 +18,5 @@ PYBIND11_MODULE(_core, module) {
   edge::bind_published(module);
   edge::bind_linear(module);
   edge::bind_matrix(module);
+  edge::bind_tracking(module);
 }

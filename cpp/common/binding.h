@@ -48,5 +48,6 @@ void bind_locate(py::module_& module);
 void bind_published(py::module_& module);
 void bind_linear(py::module_& module);
 void bind_matrix(py::module_& module);
+void bind_tracking(py::module_& module);
 
 }  // namespace edge

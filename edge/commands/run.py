@@ -35,7 +35,9 @@ _OTHER_COUNTS = {"record": "records", "rejected": "rejected"}
 @click.option("--realtime", is_flag=True, help="Play a video file as if it were a camera.")
 @click.option("--page-port", type=int, help="The set-up page's port; 0 takes any.  [default: 8420]")
 @click.option("--no-page", is_flag=True, help="Do not serve the set-up page.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each event.")
+@click.option("--raw", is_flag=True, help="Print the content without its format.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of each line.")
+@click.option("--no-reads", is_flag=True, help="Also print the labels that were seen but not read.")
 @click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
 @reader_options
 def command(
@@ -44,7 +46,9 @@ def command(
     realtime: bool,
     page_port: int | None,
     no_page: bool,
+    raw: bool,
     as_json: bool,
+    no_reads: bool,
     quiet: bool,
     **options: Any,
 ) -> int:
@@ -66,8 +70,8 @@ def command(
     logging.getLogger("edge").setLevel(logging.WARNING if quiet else logging.INFO)
     if is_watched_demo:
         logging.getLogger("edge").info("the demo's belt runs until you press Ctrl-C")
-    console = None if quiet else _Console(as_json, on_closed_pipe=lambda: daemon.stop())
-    daemon = Daemon(settings, console, load=load)
+    console = None if quiet else _Console(raw, as_json, on_closed_pipe=lambda: daemon.stop())
+    daemon = Daemon(settings, console, prints_no_reads=no_reads, load=load)
     signals: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -104,10 +108,10 @@ class _Complaints(logging.Handler):
 class _Console(Output):
     """Writes to the descriptor, since a thread blocked inside sys.stdout would keep Python from exiting."""
 
-    def __init__(self, as_json: bool, on_closed_pipe: Callable[[], None]) -> None:
+    def __init__(self, raw: bool, as_json: bool, on_closed_pipe: Callable[[], None]) -> None:
         self.failure: OSError | None = None
         self._on_closed_pipe = on_closed_pipe
-        self._as_json = as_json
+        self._raw, self._as_json = raw, as_json
         self._escaped = sys.stdout.isatty()
 
     def connect(self) -> None:
@@ -131,7 +135,8 @@ class _Console(Output):
     def _line(self, event: Event) -> str:
         if self._as_json:
             return event.as_json()
-        line = f"{event.format}:{event.text}" if event.kind == "read" else event.kind
+        value = str(event.text) if self._raw else f"{event.format}:{event.text}"
+        line = {"read": value, "left": f"left {value}"}.get(event.kind, event.kind)
         if event.kind == "record":
             codes = (f"{name}={text}" for name, text in event.details["codes"].items() if text is not None)
             line = " ".join([str(event.verdict), *codes])

@@ -1,19 +1,23 @@
 """A conveyor seen from above: labelled parcels pass from left to right."""
 
-import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from edge.draw.label import draw_label
+from edge.draw.line import LINE_HAZARDS, Line
 from edge.frames import Gray
 from edge.symbols import Symbol, make_symbol
 
 WIDTH, HEIGHT = 1280, 720
 FRAMES_A_SECOND = 30
+_LABEL_HAZARDS = {"straps": 0.1, "tears": 0.03, "fading": 0.1}
+"""The share of the labels that each befalls. A torn label cannot be read."""
+HAZARDS = (*_LABEL_HAZARDS, *LINE_HAZARDS)
 _RAIL = 24
 _LANE = (HEIGHT - 2 * _RAIL) // 2
 _LONGEST_PARCEL = 520
@@ -29,16 +33,22 @@ class _Parcel:
     """0 or 1 beside another parcel; None alone."""
     value_seed: int
     look_seed: int
+    hazard: str | None = None
 
 
 class Belt:
     """Labels at any angle, under motion blur and sensor noise. A fifth repeat the value before them."""
 
-    def __init__(self, labels: int, seed: int = 0, pixels_a_frame: float = 37.0) -> None:
+    def __init__(
+        self, labels: int, seed: int = 0, pixels_a_frame: float = 37.0, hazards: Collection[str] = ()
+    ) -> None:
         rng = np.random.default_rng(seed)
-        self._speed = pixels_a_frame
-        self._parcels = _lay_out(rng, labels)
+        self._line = Line(hazards, seed)
+        self._parcels = [_with_hazard(parcel, hazards) for parcel in _lay_out(rng, labels)]
         self._starts = [parcel.behind for parcel in self._parcels]
+        self._travels = [0.0]
+        while self._travels[-1] < self._starts[-1] + WIDTH + _LONGEST_PARCEL + 5 * pixels_a_frame:
+            self._travels.append(self._travels[-1] + pixels_a_frame * self._line.pace(len(self._travels)))
         self._surface = _draw_surface(rng)
         noise = rng.standard_normal((HEIGHT + 64, WIDTH + 64), np.float32) * _SENSOR_NOISE
         self._noise = np.rint(noise).astype(np.int8)
@@ -46,14 +56,18 @@ class Belt:
 
     def __len__(self) -> int:
         """The number of frames until the last parcel has left."""
-        return math.ceil((self._starts[-1] + WIDTH + _LONGEST_PARCEL) / self._speed) + 5
+        return len(self._travels)
 
     def symbols(self) -> list[Symbol]:
-        return [_symbol(parcel.value_seed) for parcel in self._parcels]
+        """Of the labels that can be read."""
+        return [_symbol(parcel.value_seed) for parcel in self._parcels if parcel.hazard != "tears"]
+
+    def count_torn(self) -> int:
+        return sum(parcel.hazard == "tears" for parcel in self._parcels)
 
     def frame(self, index: int, noise_seed: int | None = None) -> Gray:
         """The frame at this index. Another `noise_seed` gives the same scene with other noise."""
-        travel = round(self._speed * (index + 4 * math.sin(index / 40)))  # The speed wanders by a tenth.
+        travel = round(self._travels[min(index, len(self) - 1)])
         offset = -travel % _SURFACE_PERIOD
         frame = self._surface[:, offset : offset + WIDTH].copy()
         first = bisect_left(self._starts, travel - WIDTH - _LONGEST_PARCEL)
@@ -62,6 +76,7 @@ class Belt:
             left = travel - parcel.behind - sprite.shape[1]
             shown = sprite[:, max(0, -left) : max(0, WIDTH - left)]
             frame[top : top + len(shown), max(0, left) : max(0, left) + shown.shape[1]] = shown
+        self._line.apply(frame, index)
         y, x = np.random.default_rng(index if noise_seed is None else noise_seed).integers(64, size=2)
         return cv2.add(frame, self._noise[y : y + HEIGHT, x : x + WIDTH], dtype=cv2.CV_8U)
 
@@ -77,6 +92,29 @@ def _lay_out(rng: np.random.Generator, labels: int) -> list[_Parcel]:
             behind += int(rng.integers(40))
         behind += _LONGEST_PARCEL + int(rng.integers(80))
     return parcels[:labels]
+
+
+def _with_hazard(parcel: _Parcel, hazards: Collection[str]) -> _Parcel:
+    chance = parcel.look_seed % 1000 / 1000
+    for hazard, share in _LABEL_HAZARDS.items():
+        if hazard in hazards and 0 <= chance < share:
+            return replace(parcel, hazard=hazard)
+        chance -= share
+    return parcel
+
+
+def _spoiled(symbol: Symbol, hazard: str | None, rng: np.random.Generator) -> Symbol:
+    modules = symbol.modules.copy()
+    rows, columns = modules.shape
+    if hazard == "straps" and symbol.kind == "linear":
+        top = int(rows * rng.uniform(0.3, 0.6))
+        modules[top : top + int(rng.integers(2, 6))] = 255 * rng.integers(2)
+    elif hazard == "tears" and symbol.kind == "linear":
+        modules[:, int(0.42 * columns) : int(0.58 * columns)] = 255
+    elif hazard == "tears":
+        inner = modules[rows // 4 : -1, columns // 4 : -1]
+        inner[:] = 255 * rng.integers(2, size=inner.shape)
+    return symbol._replace(modules=modules)
 
 
 def _draw_surface(rng: np.random.Generator) -> Gray:
@@ -108,8 +146,10 @@ def _draw_parcel(parcel: _Parcel) -> tuple[Gray, int]:
     linear = symbol.kind == "linear"
     module = rng.uniform(2.1, 2.6) if linear else rng.uniform(3.4, 4.6)
     degrees = rng.uniform(-12, 12) if linear and parcel.lane is not None else rng.uniform(0, 360)
+    tilt, paper = rng.uniform(-12, 12), int(rng.integers(200, 240))
+    ink = paper - int(rng.integers(60, 100)) if parcel.hazard == "fading" else 30
     label, _ = draw_label(
-        symbol, module, degrees, rng.uniform(-12, 12), 12 if linear else 5, paper=int(rng.integers(200, 240))
+        _spoiled(symbol, parcel.hazard, rng), module, degrees, tilt, 12 if linear else 5, ink, paper
     )
     room = 2 * _LANE if parcel.lane is None else _LANE - 4
     height = min(room, label.shape[0] + int(rng.integers(70, 160)))

@@ -116,6 +116,13 @@ def is_picture(path: Path, pdfs: bool = False) -> bool:
     return path.suffix.lower() in _LISTED or (pdfs and path.suffix.lower() == ".pdf")
 
 
+def is_animated_gif(path: Path) -> bool:
+    if path.suffix.lower() != ".gif":
+        return False
+    with _naming_errors(str(path)), Image.open(path, formats=list(_SUFFIXES)) as image:
+        return image.format == "GIF" and getattr(image, "is_animated", False)
+
+
 def list_pictures(paths: Iterable[PathLike], pdfs: bool = False) -> list[Path]:
     """Files as given, and the pictures in and below folders, hidden ones apart, in natural order."""
     found: list[Path] = []

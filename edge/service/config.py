@@ -57,6 +57,7 @@ class Camera:
 @dataclass(frozen=True)
 class Tracking:
     away_seconds: float = between(0, 86_400, 2)
+    left_events: bool = False
     unread_folder: Path | None = None
     unread_most: int = between(1, 1_000_000, 500)
 

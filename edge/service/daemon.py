@@ -36,9 +36,10 @@ class Daemon:
         config: Config,
         console: Output | None = None,
         source: Source | None = None,
+        prints_no_reads: bool = False,
         load: Callable[[], Config] | None = None,
     ) -> None:
-        self._config, self._console = config, console
+        self._config, self._console, self._prints_no_reads = config, console, prints_no_reads
         self._source = source or find_source(config)
         self._watchdog = Watchdog()
         self._reloader = Reloader(config, load or (lambda: config))
@@ -81,7 +82,7 @@ class Daemon:
             for each in config.outputs:
                 deliveries.append(start_delivery(each, journal, site, ages))
             if self._console:
-                route = Route(Policy(name="console"), journal, site, ages)
+                route = Route(Policy(name="console", no_reads=self._prints_no_reads), journal, site, ages)
                 deliveries.append(ToReceiver(route, self._console, resumes=False))
             switchboard.start()
             stack.enter_context(closing(StatusServer(config.log.path, monitor.summary)))

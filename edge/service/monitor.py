@@ -37,7 +37,7 @@ class Monitor:
         self.troubles = [feed.trouble, journal.trouble]
         """Of the parts without which no code is read or stored."""
         self.frames = 0
-        self.events = {"read": 0, "no-read": 0, "rejected": 0, "record": 0}
+        self.events = {"read": 0, "no-read": 0, "left": 0, "rejected": 0, "record": 0}
         self.verdicts = {"pass": 0, "mismatch": 0, "no-read": 0}
         self.last_record: Event | None = None
         self.accept = config.accept

@@ -117,7 +117,8 @@ class Pipeline:
 
     def _events(self, happened: list[LabelEvent], captured: float, is_last: bool) -> list[Event]:
         """Those that are due if there is no trigger. If there is one, its windows take note."""
-        events = [self._label_event(each, captured) for each in happened if each.kind != "left"]
+        wanted = (each for each in happened if each.kind != "left" or self._logs_leaving(each))
+        events = [self._label_event(each, captured) for each in wanted]
         if self._recorder:
             self._recorder.note_labels(happened, self._labels(), self._accept.refusal)
             if not self._triggers:
@@ -128,9 +129,19 @@ class Pipeline:
             self._codes_in_view.note(self._triggers.windows(), seen, captured)
         return events
 
+    def _logs_leaving(self, left: LabelEvent) -> bool:
+        """Only of a label whose read was logged as one."""
+        return (
+            self._config.tracking.left_events
+            and left.read is not None
+            and not self._accept.refusal(left.read)
+        )
+
     def _label_event(self, happened: LabelEvent, captured: float) -> Event:
         seen = captured - (self._frame_time - happened.seconds) * self._source.is_live
         details = {"label": happened.label, "reason": happened.reason, "in_record": self._recorder and True}
+        if happened.kind == "left":
+            details["kind"] = "left"
         if self._unread and happened.picture is not None:
             details["crop"] = self._unread.add(happened.picture, time.time() - (time.monotonic() - seen))
         return self._event(seen, happened.corners, happened.read, **details)

@@ -1,1 +1,1 @@
-"""Following codes from frame to frame, so that each showing is one event and is decoded once."""
+"""Following labels from frame to frame, so that each gives one event and is decoded once."""

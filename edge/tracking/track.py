@@ -1,185 +1,245 @@
-"""One label, read or not, and where it is going."""
+"""All that is known about one label."""
 
-from collections.abc import Sequence
-from itertools import count
-from typing import Any
+import math
+from typing import Literal, NamedTuple
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.formats import Kind
-from edge.frames import Gray
-from edge.geometry import Corners, as_corners
-from edge.results import Read, Region
-from edge.tracking.matching import Match, compare, find_patch
-from edge.tracking.scene import FINE, Box, Scene
+from edge.frames import Gray, shrink
+from edge.geometry import Corners, as_corners, corners_of
+from edge.results import Read, Reason, Region
+from edge.tracking.labels import Label
+from edge.tracking.motion import Motion
+from edge.tracking.patience import Patience
+from edge.tracking.pixels.appearance import Fingerprint, Likeness, Template
+from edge.tracking.pixels.area import Area, box_of
+from edge.tracking.pixels.footage import CELL, NO_FIXTURES, Footage, slices_of
+from edge.tracking.values import Votes, is_same_value
 
-Polygon = NDArray[Any]
-_numbers = count(1)
+Fate = Literal["gone", "covered", "unknown"]
 
-NEAR, FAR = 6, 32
-"""Search radii, in pixels of the fine plane."""
-_MARGIN = 3
-_BLURRED_CONTRAST = 0.93
-_SECONDS_BEFORE_REST = 0.25  # Less may be a video that repeats frames to fill its rate.
-_LEAST_CORRELATION = 0.6
-_MOST_DIFFERENCE = 0.4  # A shift by part of a pixel gives about 0.2, and one other character 0.5 or more.
-
-
-def polygon_of(corners: Corners) -> Polygon:
-    return np.array(corners, np.float32)
-
-
-def box_of(corners: Corners) -> Box:
-    xs, ys = zip(*corners, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
+_LEAST_SIGHTINGS = 2  # Of a no-read, by the localizer.
+_LEAST_FRAMES = 5  # Of a no-read.
+_LONGEST_PICTURE = 800  # Pixels.
+_LEAST_FIXTURE_AGE = 8  # Frames.
+_MOST_FIXTURE_AGE = 60  # Frames. A slower label is followed well enough with its fixtures in the picture.
+_CHANGING_SHARE = 0.15  # Of the cells. A label that changes fewer is too faint or slow to show what is fixed.
+_NOTABLE_FIXTURE_SHARE = 0.15  # Of the middle of a label.
+_DIFFERENT_SHARE = 0.35  # Of the fingerprint, which no change of light or focus alters.
+_CONFIRMED_SHARE = 0.5  # Of the fingerprint.
 
 
-def centre_of(polygon: Polygon) -> complex:
-    return complex(*polygon.sum(0).tolist()) / 4
+class Home(NamedTuple):
+    """Where a label rests."""
 
-
-def share_covered(polygon: Polygon, other: Polygon) -> float:
-    return cv2.intersectConvexConvex(polygon, other)[0] / max(cv2.contourArea(polygon), 1)
+    area: Area
+    cells: Gray
+    """The scene's, with the label in them."""
+    since: float
 
 
 class Track:
-    def __init__(self, corners: Corners, kind: Kind, scene: Scene, time: float) -> None:
+    def __init__(self, number: int, region: Region, footage: Footage) -> None:
+        self.number = number
+        self.kind: Kind = region.kind
+
+        # Its value.
         self.read: Read | None = None
-        self.showing = next(_numbers)
-        """Stands for the showing, which outlives a track that is lost and found again."""
-        self.velocity: complex | None = None
-        self.run = 0.0
-        """Pixels travelled without turning or stopping."""
+        """Once that has gone out."""
+        self.votes = Votes()
+        self.patience = Patience()
+        self.reason: Reason | None = None
+        self.picture: Gray | None = None
+        self._picture_clarity = 0.0
+        self.is_doubted = False
+        """It has been taken for a read label by its place alone."""
+
+        # What the localizer has made of it.
+        self.score = region.score
+        """The best so far."""
+        self.is_located = False
+        """It has been a region, and not just a weak candidate."""
         self.sightings = 0
-        """How often the localizer has clearly found it, while it was unread."""
+        """How often it has been found clearly and whole."""
+        self.missed_looks = 0
+        self.is_piece = False
+        """It is part of another label, and so gives no no-read."""
+        self.piece_of = 0.0
+        """That label's length."""
+        self.is_pinned = False
+        """Its outline is that of a read."""
+
+        # Where it goes.
+        self.motion = Motion(Area.of(region.corners).centre, footage.now)
+        self.born = self.seen = self.confirmed = footage.now
+        """When it was first seen, last seen, and last seen with the same modules."""
         self.frames = 1
-        self._moved_at = time
-        self.crop: Gray | None = None
-        self.pin(corners, kind, scene, time)
+        self.fixture_age = NO_FIXTURES
+        self.has_met_fixtures = self._changes_cells = False
+        self.assumed = 0
+        """Frames in a row in which fixtures hid where it went."""
+        self.home: Home | None = None
+        self.background = footage.settled
+        """The scene's cells before it came."""
 
-    def pin(self, corners: Corners, kind: Kind, scene: Scene, time: float) -> None:
-        """Remember how it looks at a place that the Reader has vouched for."""
-        self.kind = kind
-        self.seen = time
-        self.present = True
-        self.unchanged = True
-        self._polygon = polygon_of(corners)
-        self._moved = 0j
-        self._centre = centre_of(self._polygon)
-        self._box = box_of(corners)
-        self.size = max(cv2.contourArea(self._polygon), 1) ** 0.5
-        left, top, right, bottom = (round(value / FINE) for value in self._box)
-        left, top = max(0, left - _MARGIN), max(0, top - _MARGIN)
-        self._origin = complex(left, top)
-        self._patch = scene.fine[top : max(0, bottom + _MARGIN), left : max(0, right + _MARGIN)].copy()
+        # Once it is lost.
+        self.is_followed = True
+        """Otherwise it is hidden, blurred or gone, and its place is a forecast."""
+        self.unmatched_for = 0.0
+        """Seconds in which the scene has moved since its template was last found."""
+        self.fate: Fate | None = None
+        self.gone_since: float | None = None
+        self.covered_at = -math.inf
 
-    @property
-    def centre(self) -> complex:
-        return self._centre + self._moved
+        self.outline(region.corners, footage)
 
     @property
-    def box(self) -> Box:
-        left, top, right, bottom = self._box
-        x, y = self._moved.real, self._moved.imag
-        return left + x, top + y, right + x, bottom + y
+    def length(self) -> float:
+        """Across its bars."""
+        return max(abs(self.code.across), self.piece_of)
 
     @property
-    def is_known(self) -> bool:
-        """Read, and looking as it did then, so that decoding it again would tell nothing."""
-        return self.present and self.unchanged and self.read is not None
+    def is_clearly_a_code(self) -> bool:
+        return self.sightings >= _LEAST_SIGHTINGS and self.frames >= _LEAST_FRAMES
 
-    def travel_by(self, time: float) -> complex:
-        return (self.velocity or 0j) * (time - self.seen)
+    @property
+    def is_spoken_for(self) -> bool:
+        """A read has given it its outline, whether or not the value has gone out."""
+        return bool(self.read or (self.votes and self.is_pinned))
 
-    def polygon_at(self, time: float) -> Polygon:
-        moved = self._moved + self.travel_by(time)
-        return self._polygon + np.array((moved.real, moved.imag), np.float32)
+    @property
+    def looks_different(self) -> bool:
+        """So much that it may be another code altogether."""
+        return self.likeness.different > _DIFFERENT_SHARE
 
-    def region(self) -> Region:
-        return Region(as_corners(self.polygon_at(self.seen)), self.kind, 1.0)
+    def has_value(self, read: Read) -> bool:
+        """Given out, or waiting."""
+        return bool(self.read and is_same_value(self.read, read)) or self.votes.has(read)
 
-    def rest(self, time: float) -> None:
-        self.seen = time
-        if time - self._moved_at > _SECONDS_BEFORE_REST:
-            self.velocity, self.run = 0j, 0.0
-            self.frames += 1
+    def take_value(self, read: Read) -> None:
+        self.read, self.reason, self.picture, self.piece_of = read, None, None, 0
+        self.votes.clear()
+        self.patience.renew()
 
-    def search(self, scene: Scene, time: float, radius: int) -> Match | None:
-        """The best match around the expected place; None if that is out of view."""
-        travel = scene.velocity * scene.interval if self.velocity is None else self.travel_by(time)
-        return find_patch(self._patch, scene.fine, self._origin + (self._moved + travel) / FINE, radius)
+    def absorb(self, other: "Track") -> None:
+        """The other is this label too."""
+        if other.born < self.born:
+            self.born, self.background = other.born, other.background
+        self.number, self.reason = min(self.number, other.number), self.reason or other.reason
+        self.score, self.sightings = max(self.score, other.score), max(self.sightings, other.sightings)
+        self.frames, self.missed_looks = max(self.frames, other.frames), 0
+        self.is_located |= other.is_located
+        self.is_piece |= other.is_piece
 
-    def centre_if(self, match: Match) -> complex:
-        return self._centre + (match.origin - self._origin) * FINE
+    def outline(self, corners: Corners, footage: Footage) -> None:
+        """Learn its looks afresh, at a place that the Reader has given."""
+        self.corners, self.box, self.code = corners, box_of(corners), Area.of(corners)
+        self.motion.displace(self.code.centre - self.motion.centre)
+        self.template = Template(self.code, self.kind == "matrix" and not self.is_pinned)
+        self._own_corners = [self.template.area.to_own(complex(*point)) for point in corners]
+        self.correlation = 1.0
+        """Of its template, lately."""
+        self.outlined_at, self.is_cut = footage.frames, footage.cuts(self.box)
+        if self.home:
+            self.home = self.home._replace(area=self.template.area)
+        self.note_fixtures(footage)
+        self.template.learn(footage, self.fixture_age, adapts=False)
+        self.fingerprint = Fingerprint(footage, self.code, self.kind, self.fixture_age)
+        self.likeness = Likeness(1, 0, self.fingerprint.clarity)
 
-    def follow(self, match: Match | None, scene: Scene, time: float) -> bool:
-        if match is None or match.correlation < _LEAST_CORRELATION:
-            return False
-        step = self.centre_if(match) - self.centre
-        self._moved += step
-        self._set_velocity(step / max(time - self.seen, 1e-4), abs(step))
-        self.seen = self._moved_at = time
-        self.frames += 1
-        difference, contrast = compare(match, scene.fine)
-        merely_blurred = self.run > self.size and contrast < _BLURRED_CONTRAST
-        # Pixels that change while nothing moves are another label, however alike the small copies are.
-        self.unchanged = abs(step) > 0.5 and (difference < _MOST_DIFFERENCE or merely_blurred)
-        return True
+    def place(self, area: Area) -> None:
+        """Put its template there, and the outline with it."""
+        self.template.area = area
+        self.corners = corners_of(*map(area.to_frame, self._own_corners))
+        self.box, self.code = box_of(self.corners), Area.of(self.corners)
 
-    def measure_velocity(self, scene: Scene, thorough: bool) -> None:
-        """By finding it in the frame before."""
-        if scene.fine_before is None:
+    def note_seen(self, footage: Footage) -> None:
+        """It has been found where it is placed."""
+        self.motion.note(self.code.centre, self.unmatched_for + footage.interval, footage)
+        self.resume(footage)
+
+    def resume(self, footage: Footage) -> None:
+        """The same, for a place that says nothing of its velocity."""
+        self.motion.displace(self.code.centre - self.motion.centre)
+        self.is_followed, self.unmatched_for, self.gone_since, self.fate = True, 0.0, None, None
+        self.seen, self.frames = footage.now, self.frames + 1
+
+    def note_home(self, footage: Footage) -> None:
+        """What passes in front can drag a match along, so a label leaves home only with its own modules."""
+        since, is_itself = self.motion.resting_since, self.confirmed == footage.now
+        if self.home and since > self.home.since:
+            if is_itself or abs(self.template.area.centre - self.home.area.centre) > self.code.size / 2:
+                self.home = None
+        elif (
+            is_itself
+            and since < footage.now
+            and not self.motion.velocity
+            and (not self.home or footage.is_settled)
+        ):
+            self.home = Home(self.template.area, footage.cells, since)
+
+    def lose(self) -> None:
+        self.is_followed = False
+        self.motion.keep_pace()
+        if self.home:
+            self.place(self.home.area)
+            self.motion.stop_at(self.code.centre, self.home.since)
+
+    def note_likeness(self, likeness: Likeness, now: float) -> None:
+        self.likeness = likeness
+        if likeness.same >= _CONFIRMED_SHARE:
+            self.confirmed = now
+
+    def note_fixtures(self, footage: Footage) -> None:
+        """Cells that stay as they are while the whole label moves over them stand in front of it."""
+        self.fixture_age, age = NO_FIXTURES, _LEAST_FIXTURE_AGE
+        velocity = self.motion.velocity
+        if velocity == 0 or footage.is_noisy:
             return
-        searches = [(scene.velocity * scene.interval / FINE, NEAR)] + [(0j, 2 * FAR)] * thorough
-        for step, radius in searches:
-            match = find_patch(self._patch, scene.fine_before, self._origin - step, radius)
-            if match and match.correlation > 0.8:
-                self.velocity = (self._origin - match.origin) * FINE / scene.interval
-                return
+        if velocity:
+            length = sum(abs((side / velocity).real) for side in self.code[1:]) / footage.interval
+            age = max(age, math.ceil(length) + 2)
+        self._changes_cells = self._changes_cells or footage.changed_share_within(self.box) > _CHANGING_SHARE
+        if age > _MOST_FIXTURE_AGE or not self._changes_cells:
+            return
+        self.fixture_age = age
+        if velocity and not self.has_met_fixtures and (not self.read or self.correlation < 0.95):
+            middle = box_of(self.code.part((-0.35, -0.25, 0.35, 0.25)))
+            fixed = footage.fixture_ages()[slices_of(middle, CELL)] >= age
+            is_solid = min(fixed.shape) > 2 and not footage.cuts(middle)
+            self.has_met_fixtures = (
+                is_solid and int(np.count_nonzero(fixed)) > _NOTABLE_FIXTURE_SHARE * fixed.size
+            )
 
-    def could_be(self, other: "Track", heading: complex, time: float, least_run: float) -> bool:
-        """Whether this lost label may be `other`, which has its value, rather than the next one on a belt."""
-        if self.run < least_run or not self.velocity:
-            return True
-        travel = self.travel_by(time)
-        if abs(other.centre - self.centre - travel) < 0.7 * self.size + 0.2 * abs(travel):
-            return True
-        behind = ((other.centre - self.centre) / self.velocity).real * abs(self.velocity) < -0.7 * self.size
-        if other.velocity and abs(other.velocity) > 0.1 * abs(self.velocity):
-            heading = other.velocity
-        pace = heading / self.velocity
-        if pace.real < 0:  # It is coming back.
-            return True
-        return not behind and abs(pace - 1) > 0.25
+    def forget_footage(self) -> None:
+        """The frames have another size from now on."""
+        self.is_followed, self.background, self.home = False, None, None
+        self.patience = Patience()
 
-    def _set_velocity(self, velocity: complex, distance: float) -> None:
-        keeps_on = not self.velocity or (velocity / self.velocity).real > abs((velocity / self.velocity).imag)
-        self.run = self.run + distance if keeps_on else 0.0
-        self.velocity = (velocity + self.velocity) / 2 if keeps_on and self.velocity else velocity
+    def keep_picture(self, frame: Gray, footage: Footage) -> None:
+        """The clearest one so far, for a no-read."""
+        if self.sightings and self.likeness.clarity * self.code.size > 1.1 * self._picture_clarity:
+            rim = self.code.size / 3
+            left, top, right, bottom = self.box
+            part = frame[slices_of((left - rim, top - rim, right + rim, bottom + rim), 1)]
+            if part.size:
+                self.picture = shrink(part, _LONGEST_PICTURE).copy()
+                self._picture_clarity = self.likeness.clarity * self.code.size
 
+    def last_corners(self) -> Corners:
+        """Where it was last seen."""
+        back = self.motion.centre - self.code.centre
+        return as_corners([(x + back.real, y + back.imag) for x, y in self.corners])
 
-class Neighbours:
-    """Finds what lies at a place, without comparing every pair of polygons."""
-
-    def __init__(self, polygons: Sequence[Polygon]) -> None:
-        self.polygons = polygons
-        corners = np.reshape(polygons, (-1, 4, 2))
-        self._least, self._most = corners.min(1), corners.max(1)
-
-    def touching(self, polygon: Polygon) -> list[int]:
-        near = (self._least < polygon.max(0)) & (self._most > polygon.min(0))
-        return np.flatnonzero(near.all(1)).tolist()
-
-    def overlapping(self, polygon: Polygon) -> list[int]:
-        """Those that share a good part of their area, or of the polygon's."""
-        return [
-            index
-            for index in self.touching(polygon)
-            if share_covered(polygon, other := self.polygons[index]) > 0.3
-            or share_covered(other, polygon) > 0.3
-        ]
-
-    def share_of(self, polygon: Polygon) -> float:
-        return sum(share_covered(polygon, self.polygons[index]) for index in self.touching(polygon))
+    def as_label(self) -> Label:
+        velocity = self.motion.velocity or 0j
+        return Label(
+            self.number,
+            self.kind,
+            self.corners,
+            (velocity.real, velocity.imag),
+            self.read,
+            self.reason,
+            self.seen,
+        )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+import cv2
 
 from edge.draw.contents import DRAWN_FORMATS
 from edge.errors import EdgeError
@@ -34,6 +35,7 @@ from tools.evaluation.options import (
 from tools.evaluation.readers import PEERS
 from tools.evaluation.reading import measure_reads
 from tools.evaluation.reports.report import Report
+from tools.evaluation.video import list_videos, measure_video
 from tools.evaluation.workers import Workers
 
 _KINDS = click.Choice(get_args(Kind))
@@ -62,6 +64,23 @@ def _measure_reads(run: Run, sets: Sequence[DataSet], readers: Sequence[str]) ->
         scores = measure_reads(data, contenders, run.workers, run.skip)
         run.report.add("reads", [score.as_json() for score in scores])
         run.report.gallery.append(scores[0])
+
+
+@main.command()
+@click.argument(
+    "paths", metavar="FOLDER|VIDEO...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
+)
+@click.option("--peer-every", type=click.IntRange(1), default=1, help="Give zxing-cpp only each Nth frame.")
+@measuring
+def video(run: Run, paths: Sequence[Path], peer_every: int) -> None:
+    """Events against the folder's showings.json, and CPU time beside zxing-cpp on every frame."""
+    cv2.setNumThreads(1)
+    contenders = run.contenders()
+    for each in list(list_videos(paths)):
+        try:
+            run.report.add("video", [measure_video(each, contender, peer_every) for contender in contenders])
+        except (EdgeError, OSError) as error:
+            run.skip(str(error))
 
 
 _protocol_options = stacked(

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from edge.errors import EdgeError
 from edge.frames import Gray
-from edge.pictures import is_picture
+from edge.pictures import is_animated_gif, is_picture
 from edge.service.config import Config
 from edge.service.network import without_secrets
 
@@ -86,4 +86,7 @@ def _kind_of(name: str) -> str:
         raise EdgeError(
             f"there is no source {name!r}: name a video, a folder, a URL, camera, /dev/video0 or demo"
         )
-    return "folder" if Path(name).is_dir() or is_picture(Path(name), pdfs=True) else "video"
+    path = Path(name)
+    return (
+        "folder" if path.is_dir() or (is_picture(path, pdfs=True) and not is_animated_gif(path)) else "video"
+    )

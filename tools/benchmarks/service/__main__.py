@@ -11,7 +11,7 @@ import click
 
 from edge.commands import run_command
 from edge.commands.options import reader_options
-from edge.draw.belt import Belt
+from edge.draw.belt import HAZARDS, Belt
 from edge.service.config import load_config
 from tools.benchmarks.service.belt import (
     measure_belt,
@@ -37,7 +37,7 @@ def main(context: click.Context) -> None:
 
 
 def _belt_video(labels: int, seed: int, folder: Path) -> tuple[Belt, Path]:
-    belt, path = Belt(labels, seed), folder / f"belt-{labels}-{seed}.mp4"
+    belt, path = Belt(labels, seed, hazards=HAZARDS), folder / f"hard-belt-{labels}-{seed}.mp4"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
         write_video(folder / "unfinished.mp4", map(belt.frame, range(len(belt))))
@@ -56,7 +56,8 @@ def belt(scratch: Path, labels: int, seed: int, videos: Path | None, **options: 
     truth, video = _belt_video(labels, seed, videos or scratch)
     # On one core the video's decoder has no threads, whose time would be counted as the daemon's.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    return measure_belt(truth, load_config(None, options | {"source": video, "log.path": scratch / "log"}))
+    config = load_config(None, options | {"source": video, "log.path": scratch / "log"})
+    return {"readable": len(truth.symbols()), "torn": truth.count_torn(), **measure_belt(truth, config)}
 
 
 @main.command()

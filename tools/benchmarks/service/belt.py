@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import cv2
+import av
 import numpy as np
 import zxingcpp
 
@@ -21,23 +21,29 @@ from edge.service.daemon import Daemon
 from edge.service.log.query import Filter, select
 from edge.service.sources import Frame, Source, find_source
 from tools.benchmarks.service.receivers import WebhookReceiver, start_edge
+from tools.evaluation.video import score_texts
 
 _FRAMES_BETWEEN_PEER_RUNS = 101
 
 
 def write_video(path: Path, images: Iterable[Any], size: tuple[int, int] = (WIDTH, HEIGHT)) -> None:
-    code = cv2.VideoWriter.fourcc(*("MJPG" if path.suffix == ".avi" else "mp4v"))
-    writer = cv2.VideoWriter(str(path), code, FRAMES_A_SECOND, size, False)
-    for image in images:
-        writer.write(image)
-    writer.release()
+    """Gray frames as H.264, the way a network camera sends them, or in an .avi as a USB camera's JPEGs."""
+    is_jpeg = path.suffix == ".avi"
+    with av.open(f"file:{path}", "w") as container:
+        options = {"b": "40M"} if is_jpeg else {"preset": "ultrafast", "crf": "23", "g": "60"}
+        stream: Any = container.add_stream("mjpeg" if is_jpeg else "libx264", FRAMES_A_SECOND, options)
+        stream.width, stream.height, stream.thread_count = *size, 1
+        stream.pix_fmt = layout = "yuvj420p" if is_jpeg else "yuv420p"
+        planes = np.full((size[1] * 3 // 2, size[0]), 128, np.uint8)
+        for image in images:
+            planes[: size[1]] = image
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, layout)))
+        container.mux(stream.encode())
 
 
 def score(belt: Belt, logged: Iterable[tuple[Any, Any]]) -> dict[str, int]:
     """`logged` holds a format and a text for each event."""
-    shown, found = Counter((each.format, each.text) for each in belt.symbols()), Counter(logged)
-    wrong = sum(count for value, count in found.items() if value not in shown)
-    return {"logged": (shown & found).total(), "twice": (found - shown).total() - wrong, "wrong": wrong}
+    return score_texts(Counter((each.format, each.text) for each in belt.symbols()), Counter(logged))
 
 
 @dataclass

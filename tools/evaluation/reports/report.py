@@ -61,6 +61,12 @@ PARTS = {
         "Generated codes degraded to and past being readable, and patterns that only look like codes.",
         tables.wrong_read_tables,
     ),
+    "video": Part(
+        "Videos",
+        "Each label must give one event. zxing-cpp reads whole frames and follows nothing, so it is scored by"
+        " the values that it reads in any frame.",
+        tables.video_tables,
+    ),
 }
 
 

@@ -244,3 +244,23 @@ def wrong_read_tables(rows: Sequence[Row]) -> dict[str, Table]:
             "Wrong reads on generated frames", ["Frames", "Reader", "Count", "Right", "Wrong"], lines, 2
         )
     }
+
+
+def video_tables(rows: Sequence[Row]) -> dict[str, Table]:
+    def line(name: str, reader: str, some: Sequence[Row]) -> list[Any]:
+        counts = summed(some, ("labels", "logged", "twice", "wrong", "no_reads", "frames"))
+        peer = summed(some, ("values", "peer_values", "peer_wrong"))
+        ours, theirs = (sum(row[key] * row["frames"] for row in some) for key in ("cpu_ms", "peer_cpu_ms"))
+        frames = counts.pop("frames")
+        exact = "yes" if all(row["exact"] for row in some) else "NO"
+        found = f"{peer['peer_values']} of {peer['values']} ({peer['peer_wrong']})"
+        costs = f"{ours / frames:.2f}", f"{theirs / frames:.1f}", f"1/{theirs / ours:.1f}"
+        return [name, reader, exact, *counts.values(), found, *costs]
+
+    lines = [line(row["video"], row["reader"], [row]) for row in rows]
+    lines += [
+        line("All", name, [row for row in rows if row["reader"] == name]) for name in distinct(rows, "reader")
+    ]
+    header = ["Video", "Reader", "Exact", "Labels", "Logged", "Twice", "Wrong", "No-reads"]
+    header += ["zxing-cpp's values (wrong)", "ms a frame", "zxing-cpp's", "Ratio"]
+    return {"video": Table("Events", header, lines, 3)}

@@ -1,0 +1,253 @@
+"""Moving each label along with the frame."""
+
+from collections.abc import Sequence
+
+from edge.tracking.pixels.appearance import NEAR, Match, Template
+from edge.tracking.pixels.area import Area
+from edge.tracking.pixels.footage import NO_FIXTURES, Footage
+from edge.tracking.track import Track
+
+_LEAST_CORRELATION = 0.4  # At the forecast place, where chance has few places to choose from.
+_LEAST_CORRELATION_ELSEWHERE = 0.55
+_GOOD_SHARE = 0.8  # Of the label's usual correlation. A match this good ends the search.
+_LEAST_VISIBLE = 0.15
+_FULLY_VISIBLE = 0.5  # With less of the template in view, chance matches well too.
+_BETTER = 0.1  # By so much correlation must another place beat the forecast.
+_JERK = 0.8  # In sizes of the label: how far a hand or a starting belt may move it unforeseen.
+_FIRST_STEP = 0.22  # Share of the view that a label of unknown speed may move in a frame.
+_STOP_SECONDS = 0.15  # Less stillness may be a video that repeats frames to fill its rate.
+_BRIEF_LOSS = 0.3  # Seconds. After a longer one, a label must also show its fingerprint.
+_MOST_STRETCH = 1.3  # From one frame to the next.
+_SURPRISE = 1.5  # Pixels from the forecast.
+_CHANGE_CORRELATION = 0.5
+_MOST_ASSUMED = 2  # Frames in a row in which a hidden label is taken to be at its forecast.
+_REPLACED_SHARE = 0.35  # Of the fingerprint, which no change of light or focus alters at once.
+
+
+def rest(tracks: Sequence[Track], footage: Footage) -> None:
+    """For a frame in which nothing has changed."""
+    has_stopped = footage.now - footage.changed_at >= _STOP_SECONDS
+    for track in tracks:
+        if has_stopped or track.motion.velocity is None:
+            track.motion.velocity = 0j
+        if track.is_followed:
+            _stay(track, footage)
+
+
+def follow(tracks: Sequence[Track], footage: Footage) -> None:
+    """The clear cases come first, since their steps guide the search for the others."""
+    steps: list[tuple[complex, complex]] = []
+    doubtful: list[tuple[Track, Match | None]] = []
+    for track in tracks:
+        centre, match = track.code.centre, None
+        if not track.motion.velocity and not footage.has_changed_within(track.box):
+            track.motion.velocity = 0j
+            if track.is_followed:
+                _stay(track, footage)
+                steps.append((centre, 0j))
+                continue
+        if track.is_followed and _is_leaving(track, footage):
+            track.lose()
+        if track.is_followed:
+            track.note_fixtures(footage)
+            forecast = _forecast(track, footage)
+            match = track.template.find(footage, forecast, track.fixture_age)
+            if track.has_met_fixtures and track.fixture_age < NO_FIXTURES:
+                match = _between_fixtures(track, match, forecast, footage)
+        if match and _is_possible(track, match) and match.correlation >= _good(track):
+            _accept(track, match, footage)
+            steps.append((centre, track.code.centre - centre))
+        else:
+            doubtful.append((track, match))
+    for track, match in doubtful:
+        beside = min(steps, key=lambda each: abs(each[0] - track.code.centre))[1] if steps else None
+        if track.is_followed:
+            _search(track, match, beside, tracks, footage)
+        else:
+            _coast(track, beside, tracks, footage)
+    if moving := [each for each in tracks if each.seen == footage.now and each.motion.velocity]:
+        footage.flow = (
+            max(moving, key=lambda each: (each.motion.is_conveyed, each.correlation)).motion.velocity or 0j
+        )
+
+
+def measure_velocity(track: Track, footage: Footage) -> None:
+    """Of a new label, by finding it in the frames before."""
+    if not footage.earlier:
+        return
+    if not footage.has_changed_within(track.box):
+        track.motion.velocity = 0j
+        return
+    flow, reach = footage.flow * footage.interval, _FIRST_STEP * max(footage.width, footage.height)
+    step = _step_of_change(track, footage, flow, reach)
+    if step is None:
+        area, age = track.template.area, track.fixture_age
+        best = None
+        for expected, radius in (area.moved(-flow), 0), (area, reach):
+            match = track.template.find(footage, expected, age, radius, before=True)
+            best = match if not best or _merit(match) > _merit(best) + _BETTER else best
+            if _merit(best) >= _GOOD_SHARE:
+                break
+        if not best or _merit(best) < _LEAST_CORRELATION_ELSEWHERE:
+            return
+        step = area.centre - best.area.centre
+    track.motion.centre -= step
+    track.motion.note(track.code.centre, footage.interval, footage)
+    footage.flow = track.motion.velocity or footage.flow
+
+
+def _stay(track: Track, footage: Footage) -> None:
+    track.seen = footage.now
+    track.note_likeness(track.likeness, footage.now)
+    if not track.motion.velocity:
+        track.frames += 1
+        track.note_home(footage)
+
+
+def _forecast(track: Track, footage: Footage) -> Area:
+    velocity = footage.flow if track.motion.velocity is None else track.motion.velocity
+    return track.template.area.moved(velocity * footage.interval)
+
+
+def _good(track: Track) -> float:
+    return max(_GOOD_SHARE * track.correlation, _LEAST_CORRELATION_ELSEWHERE)
+
+
+def _merit(match: Match) -> float:
+    return match.correlation * min(1, match.visible / _FULLY_VISIBLE) ** 0.5
+
+
+def _is_possible(track: Track, match: Match) -> bool:
+    stretch = match.area.size / track.template.area.size
+    return match.visible >= _LEAST_VISIBLE and 1 / _MOST_STRETCH < stretch < _MOST_STRETCH
+
+
+def _is_leaving(track: Track, footage: Footage) -> bool:
+    """What is left of a template at the border would slip along whatever passes there."""
+    is_past = not footage.shows_point(track.code.centre) and not footage.is_long(track.box)
+    return is_past and bool(track.motion.velocity) and (track.motion.is_conveyed or not track.read)
+
+
+def _between_fixtures(track: Track, match: Match, forecast: Area, footage: Footage) -> Match:
+    """Two frames may share so little of the label that only the moving change shows where it has gone."""
+    is_seen = match.visible >= _LEAST_VISIBLE and match.correlation >= _LEAST_CORRELATION_ELSEWHERE
+    if is_seen and abs(match.area.centre - forecast.centre) < _SURPRISE:
+        track.assumed = 0
+        return match
+    area = track.template.area
+    expected = forecast.centre - area.centre
+    step = _step_of_change(track, footage, expected, abs(expected), ahead=expected)
+    if step is None:
+        track.assumed += 1
+        if track.assumed > _MOST_ASSUMED or not (expected and footage.has_changed_within(track.box)):
+            return match
+        step = expected
+    else:
+        track.assumed = 0
+    if is_seen and abs(match.area.centre - area.centre - step) < _SURPRISE:
+        return match
+    return Match(area.moved(step), track.correlation, 1)
+
+
+def _step_of_change(
+    track: Track, footage: Footage, expected: complex, reach: float, ahead: complex = 0j
+) -> complex | None:
+    """How the difference between successive frames has moved. Whatever stands still cancels out of it."""
+    if len(footage.earlier) < 2:
+        return None
+    trail = Template(track.template.area.moved(ahead - expected / 2), of_change=True)
+    trail.learn(footage, NO_FIXTURES, adapts=False)
+    for radius in 0, reach:
+        match = trail.find(footage, trail.area.moved(-expected), NO_FIXTURES, radius, before=True)
+        if _merit(match) >= _CHANGE_CORRELATION:
+            return trail.area.centre - match.area.centre
+    return None
+
+
+def _search(
+    track: Track, near: Match | None, beside: complex | None, tracks: Sequence[Track], footage: Footage
+) -> None:
+    """For a label that is not clearly at its forecast. `beside` is the step of its nearest neighbour."""
+    template, forecast = track.template, _forecast(track, footage)
+    best, least = None, _LEAST_CORRELATION_ELSEWHERE
+    if near and _is_possible(track, near) and near.correlation >= _LEAST_CORRELATION:
+        best, least = near, max(least, near.correlation + _BETTER)
+    step = forecast.centre - template.area.centre
+    if track.motion.velocity is None:
+        reach = _FIRST_STEP * max(footage.width, footage.height)
+    elif track.motion.is_conveyed and step:
+        reach = 1.2 * abs(step)
+    else:
+        reach = _JERK * template.area.size + abs(step)
+    others = dict.fromkeys(each for each in (beside, 0j, footage.flow * footage.interval) if each is not None)
+    searches = [(template.area.moved(each), 0.0) for each in others if abs(each - step) > template.spacing]
+    for expected, radius in [*searches, (forecast, reach)] if reach > NEAR * template.spacing else searches:
+        match = template.find(footage, expected, track.fixture_age, radius)
+        if _merit(match) >= least and _is_possible(track, match) and not _is_taken(track, match, tracks):
+            best, least = match, _merit(match) + _BETTER
+            if match.correlation >= _good(track):
+                break
+    if best:
+        _accept(track, best, footage)
+    else:
+        track.lose()
+        _drift(track, beside, footage)
+
+
+def _is_taken(track: Track, match: Match, tracks: Sequence[Track]) -> bool:
+    """By another label of about its size."""
+    size = track.code.size
+    for other in tracks:
+        if other.is_followed and other is not track and 0.5 < other.code.size / size < 2:
+            offset = other.code.to_own(match.area.centre)
+            if max(abs(offset.real), abs(offset.imag)) < 0.4:
+                return True
+    return False
+
+
+def _accept(track: Track, match: Match, footage: Footage) -> None:
+    before, was = track.template.area, track.likeness
+    track.place(match.area)
+    likeness = track.fingerprint.compare(footage, track.code, track.fixture_age)
+    stands = abs(match.area.centre - before.centre) < 2 and track.home is not None
+    if stands and was.same > 1 - _REPLACED_SHARE and likeness.different >= _REPLACED_SHARE:
+        track.lose()
+        track.gone_since = footage.now
+        return
+    track.note_seen(footage)
+    track.note_likeness(likeness, footage.now)
+    track.correlation += (match.correlation - track.correlation) / 3
+    track.template.learn(footage, track.fixture_age, adapts=not track.read and not footage.cuts(track.box))
+    track.note_home(footage)
+
+
+def _drift(track: Track, beside: complex | None, footage: Footage) -> None:
+    """A lost label goes on as it went, or as its neighbour goes."""
+    step = (track.motion.velocity or 0j) * footage.interval
+    if not track.motion.is_conveyed and track.home is None:
+        step = beside or (step if track.unmatched_for < _BRIEF_LOSS else 0j)
+    track.unmatched_for += footage.interval
+    if step:
+        track.place(track.template.area.moved(step))
+
+
+def _coast(track: Track, beside: complex | None, tracks: Sequence[Track], footage: Footage) -> None:
+    unmatched_for = track.unmatched_for
+    _drift(track, beside, footage)
+    if not footage.has_changed_within(track.box):
+        return
+    track.note_fixtures(footage)
+    match = track.template.find(footage, track.template.area, track.fixture_age)
+    if _merit(match) < _LEAST_CORRELATION_ELSEWHERE or not _is_possible(track, match):
+        return
+    if _is_taken(track, match, tracks):
+        return
+    if not (track.motion.velocity and track.gone_since is None and footage.now - track.seen < _BRIEF_LOSS):
+        before = track.template.area
+        track.place(match.area)
+        likeness = track.fingerprint.compare(footage, track.code, NO_FIXTURES)
+        track.place(before)
+        if likeness.same < 0.5 or likeness.different > 0.1:
+            return
+    track.unmatched_for = unmatched_for
+    _accept(track, match, footage)

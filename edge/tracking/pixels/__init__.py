@@ -1,0 +1,1 @@
+"""What the tracker measures in frames: change, darkness, and how a label looks."""
