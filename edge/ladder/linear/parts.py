@@ -18,7 +18,10 @@ _WIDEST_GAP = 1.5  # Of their length.
 _WIDEST_STREAK = 3.5  # Modules. A narrower blank is a highlight or a scratch, not the space between labels.
 _IN_LINE = 2  # Modules by which a bar may miss its other part, if that is near.
 _BEND = 0.06  # And further modules for each one between the parts' middles.
-_SAME_HEIGHT = 0.85  # The least ratio of two like labels' heights, as reads give them.
+_SAME_HEIGHT = 0.93  # The least ratio of two like labels' heights.
+_ROWS = 96
+_QUIET_ZONE = 2, 5  # Modules from the bars, between which the label's paper is measured.
+_LEAST_PRINT = 0.1  # Share of a row that is dark, from which it holds print.
 _WIDER = 1.4  # Times the code's length is sampled, to see the label's sides.
 _BLOCKS = 5  # Along the code. Each is judged alone, since a strap is never quite level.
 _BARLESS = 0.12  # Share of the bars' contrast that may remain in a row without bars.
@@ -40,7 +43,7 @@ def are_parts_of_one(frame: Gray, one: Read, other: Read) -> bool:
         return True
     lean = offset.real * length / math.copysign(distance, offset.imag)
     between = Pose((upper.centre + lower.centre) / 2, 0.8 * upper.across, distance, lean)
-    strip = Strip(frame, between, 96)
+    strip = Strip(frame, between, _ROWS)
     if RowSlopes(strip.coarse).label_rows((0, 1))[1] == strip.height:
         return True
     # A thin part's own lean is rough, so the better of the two decides.
@@ -48,63 +51,93 @@ def are_parts_of_one(frame: Gray, one: Read, other: Read) -> bool:
     miss = min(abs(aside), abs(back.real - back.imag * lower.lean)) * length
     if not has_bars or miss > _IN_LINE * module + _BEND * distance:
         return False
-    heights = sorted((upper.height, lower.height))
-    strip = Strip(frame, between._replace(across=_WIDER * upper.across), 96)
-    return _lies_across(strip, module, heights[0] < _SAME_HEIGHT * heights[1])
-
-
-def _lies_across(strip: Strip, module: float, heights_differ: bool) -> bool:
-    """Whether something hides the bars between the strip's first and last rows.
-
-    Each of two labels has paper of its own beyond its bars. A strap or a band of glare has another tone, or
-    crosses the label's sides, or leaves parts of two heights.
-    """
-    tones = strip.coarse.astype(np.float32)
-    per_pixel = strip.samples_per_pixel * tones.shape[1] / strip.width
-    half = abs(strip.pose.across) / _WIDER * per_pixel / 2
-    first, end = round(tones.shape[1] / 2 - half), round(tones.shape[1] / 2 + half)
-    near, far = round(2 * module * per_pixel), round(5 * module * per_pixel) + 1
-    rim = max(strip.height // 16, 1)
-    own = np.stack((tones[:rim].mean(0), tones[-rim:].mean(0)))
-    quiet = np.stack(
-        (own[:, max(first - far, 0) : first - near].mean(1), own[:, end + near : end + far].mean(1))
-    )
-    if quiet.mean() < own[:, first:end].mean():  # Light bars.
-        tones, own, quiet = 255 - tones, 255 - own, 255 - quiet
-    blocks = np.array_split(np.arange(first, end), _BLOCKS)
-    for side, columns in enumerate((blocks[0], blocks[-1])):
-        contrasts = own[:, columns].std(1)
-        if contrasts.min() < _PART_HIDDEN * contrasts.max():  # A slanting strap covers this corner.
-            quiet[side] = quiet[side, contrasts.argmax()]
-
-    papered, printed = 0, 0
-    for block, columns in enumerate(blocks):
-        least, most = (np.interp(block, (-0.5, _BLOCKS - 0.5), each) for each in np.sort(quiet).T)
-        barless, light, dark = _describe_rows(tones[:, columns], own[:, columns])
-        slack = _SAME_PAPER + (light - dark).min() / 2
-        is_paper = barless & (least - slack < light) & (light < most + slack)
-        if is_paper.sum() * strip.pose.height / strip.height >= module:
-            papered += 1
-            printed += (barless & (dark < least - _PRINT * np.ptp(own[:, columns]))).sum() > barless.sum() / 3
-    if 2 * papered < _BLOCKS:
+    between = between._replace(across=_WIDER * upper.across)
+    gap_seen = _Gap(Strip(frame, between, _ROWS), module)
+    if not gap_seen.has_paper():
         return True
-    if 2 * printed > papered:
-        return False
-    # Beside the label lies another ground, but a strap is as light there as on it.
-    beside = (abs(own - quiet.mean()) > 4 * slack).all(0) & (
-        abs(tones - quiet.mean()) < slack + np.ptp(quiet)
-    )[rim:-rim].any(0)
-    crosses = max(beside[: first - far].sum(), beside[end + far :].sum()) > 3 * module * per_pixel
-    return heights_differ or bool(crosses)
+    return not gap_seen.has_print() and (gap_seen.crosses_label() or _heights_differ(frame, upper, lower))
 
 
-def _describe_rows(tones: Array, own: Array) -> tuple[Array, Array, Array]:
-    """For each row: whether it lacks the bars of the `own` ones, and its light and its dark tone."""
+class _Gap:
+    """What lies between a strip's first and last rows, which cross the bars of two reads.
+
+    Each of two labels has paper of its own beyond its bars. A strap or a band of glare has another tone.
+    """
+
+    def __init__(self, strip: Strip, module: float) -> None:
+        self._tones = strip.coarse.astype(np.float32)
+        middle, per_pixel = (
+            self._tones.shape[1] / 2,
+            strip.samples_per_pixel * self._tones.shape[1] / strip.width,
+        )
+        half = abs(strip.pose.across) / _WIDER * per_pixel / 2
+        first, end = round(middle - half), round(middle + half)
+        self._columns_a_module, self._rows_a_module = (
+            module * per_pixel,
+            module * strip.height / strip.pose.height,
+        )
+        near, far = (round(modules * self._columns_a_module) for modules in _QUIET_ZONE)
+        self._beside = slice(0, max(first - far, 0)), slice(end + far, None)
+        self._blocks = np.array_split(np.arange(first, end), _BLOCKS)
+        rim = max(strip.height // 16, 1)
+        self._own = np.stack((self._tones[:rim].mean(0), self._tones[-rim:].mean(0)))
+        zones = (
+            slice(max(first - far - 1, 0), max(first - near, 1)),
+            slice(min(end + near, len(self._own[0]) - 1), end + far + 1),
+        )
+        self._quiet = np.stack([self._own[:, zone].mean(1) for zone in zones])
+        """By side and by read."""
+        if self._quiet.mean() < self._own[:, first:end].mean():  # Light bars.
+            self._tones, self._own, self._quiet = 255 - self._tones, 255 - self._own, 255 - self._quiet
+        for side, columns in enumerate((self._blocks[0], self._blocks[-1])):
+            contrasts = self._own[:, columns].std(1)
+            if contrasts.min() < _PART_HIDDEN * contrasts.max():  # A slanting strap covers this corner.
+                self._quiet[side] = self._quiet[side, contrasts.argmax()]
+        self._papered, self._printed = np.transpose([self._judge_block(block) for block in range(_BLOCKS)])
+
+    def _judge_block(self, block: int) -> tuple[bool, bool]:
+        """Whether it has rows of paper, and rows with print or the ground."""
+        tones, own = self._tones[:, self._blocks[block]], self._own[:, self._blocks[block]]
+        least, most = (np.interp(block, (-0.5, _BLOCKS - 0.5), each) for each in np.sort(self._quiet).T)
+        barless = _bar_shares(tones, own).max(1) < _BARLESS
+        is_ink = tones < least - _PRINT * np.ptp(own)
+        grounds = (tones * ~is_ink).sum(1) / np.maximum((~is_ink).sum(1), 1)
+        is_paper = barless & (least - _SAME_PAPER < grounds) & (grounds < most + _SAME_PAPER)
+        printed = barless & (is_ink.mean(1) > _LEAST_PRINT)
+        return is_paper.sum() >= self._rows_a_module / 2, printed.sum() > barless.sum() / 3
+
+    def has_paper(self) -> bool:
+        return bool(2 * self._papered.sum() > _BLOCKS)
+
+    def has_print(self) -> bool:
+        return bool(2 * self._printed.sum() > _BLOCKS)
+
+    def crosses_label(self) -> bool:
+        """Beside the label lies another ground, but a strap is as light there as on it."""
+        paper, slack = self._quiet.mean(), 2 * _SAME_PAPER + np.ptp(self._quiet)
+        crossed = (abs(self._own - paper) > 2 * slack).all(0) & (abs(self._tones - paper) < slack).any(0)
+        return any(crossed[side].sum() > _QUIET_ZONE[0] * self._columns_a_module for side in self._beside)
+
+
+def _bar_shares(tones: Array, own: Array) -> Array:
+    """For each row of `tones`, how much it shows of the bars in each row of `own`."""
     bars = own - own.mean(1, keepdims=True)
-    shares = tones @ bars.T / ((bars**2).sum(1) + 1)
-    ordered = np.sort(tones)
-    tenth = ordered.shape[1] // 10
-    return shares.max(1) < _BARLESS, ordered[:, -1 - 2 * tenth], ordered[:, tenth]
+    return tones @ bars.T / ((bars**2).sum(1) + 1)
+
+
+def _heights_differ(frame: Gray, one: Pose, other: Pose) -> bool:
+    """Two like labels are equally high at each end, which a strap seldom leaves the parts of one."""
+    height = 2 * max(one.height, other.height)
+    heights = []
+    for pose in one, other._replace(across=one.across, lean=one.lean):
+        strip = Strip(frame, pose._replace(height=height), _ROWS)
+        blocks = np.array_split(strip.coarse[:, strip.coarse_code].astype(np.float32), _BLOCKS, 1)
+        middle = strip.height // 2
+        for tones in blocks[0], blocks[-1]:
+            has_bars = _bar_shares(tones, tones[middle : middle + 1])[:, 0] > 0.5
+            breaks = np.cumsum(~has_bars)
+            heights.append(np.count_nonzero(breaks == breaks[middle]))
+    return any(min(pair) + 1 < _SAME_HEIGHT * max(pair) for pair in (heights[::2], heights[1::2]))
 
 
 def joined(one: Read, other: Read) -> Read:

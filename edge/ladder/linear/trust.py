@@ -22,14 +22,17 @@ SEARCHED = Limits(math.exp(-9.5), 0.06, math.exp(-6.5))
 _MOST_FLAW = {False: 0.35, True: 0.5}
 """Share of what sets a rival apart, without and with a check. More damage could have changed a character."""
 _MOST_JUMP = 0.7  # Modules that a character is too wide or narrow. A fold there could hide whole characters.
+_GAP_JUMP = 1.2  # The same in a symbol of any length: the fit has then stretched a character over damage.
 _SURE_CHARACTER = 0.01  # Odds against it, below which a character owes nothing to the check.
 
 
 def _character_odds(redrawing: core.Redrawing) -> list[float]:
     """The odds against each character. A flawed one is a gap: its shape tells nothing."""
     return [
-        max(odds, 1) if flaw > _MOST_FLAW[checked] else odds
-        for odds, flaw, checked in zip(redrawing.odds, redrawing.flaws, redrawing.checked, strict=True)
+        max(odds, 1) if flaw > _MOST_FLAW[checked] or jump > _GAP_JUMP else odds
+        for odds, flaw, jump, checked in zip(
+            redrawing.odds, redrawing.flaws, redrawing.jumps, redrawing.checked, strict=True
+        )
     ]
 
 
