@@ -8,7 +8,7 @@ from edge.formats import FORMATS
 from edge.ladder.linear.candidates import Candidate, propose
 from edge.ladder.linear.extent import is_generated
 from edge.ladder.linear.strip import Array, Rows
-from edge.ladder.linear.trust import SEARCHED
+from edge.ladder.linear.trust import SEARCHED, boldness
 from edge.native import core
 
 FINE = 3
@@ -18,10 +18,13 @@ _REACH = 50  # Modules beyond an end in which bars may go on: the width of a str
 _LONGEST_NEIGHBOUR = 400  # Modules of another symbol in the same line.
 _WIDEST_BAR = 4.5  # Modules.
 _SAME_PAPER = 0.03  # Share of the contrast by which a quiet zone may differ from the paper in any picture.
-_NOISE_DEVIATIONS = 3  # And it may differ by so many times the redrawing's residual.
+_LIGHT_TREND = 1.5  # Characters over which a change of light may go on, out into the quiet zone.
+_NOISE_DEVIATIONS = 3  # By which a mark stands out from noise.
+_INSIDE = 8  # Modules of the symbol's own bars, which show how high those are.
+_BARS_COMPARED = 8  # A slanting strap hides parts of the first few.
 _MARK = 0.3  # Share of the contrast from which a darkening is ink.
 _WHITE = 250  # Gray levels from which the sensor is saturated.
-_FLAWLESS_END = 0.12  # The most flaw in an end pattern of an open format: a cut or faded bar can mimic one.
+_FLAWLESS_END = 0.08  # The most flaw in an end pattern of an open format: a cut or faded bar can mimic one.
 _FAINT = 0.06  # Share of the contrast, beyond the noise, from which a bar shows through glare.
 _FADED = 0.6  # Share of its usual contrast below which glare may be washing out a symbol's end.
 _SAME_MARGINS = 2  # Modules by which a generator's left and right margins differ at most.
@@ -34,13 +37,15 @@ class End:
 
     def __init__(self, candidate: Candidate, last: bool) -> None:
         self.profile, redrawing = candidate.profile, candidate.redrawing
-        self.blur, self.noise = redrawing.blur, redrawing.noise
+        self.noise = redrawing.noise
+        near = 1 + 2 * redrawing.blur  # Modules that the last bar darkens.
+        self._past, self._quiet_modules = round(near * FINE), max(_QUIET, near + 1.5)
         order = slice(None, None, -1 if last else 1)
         self.column, inward = redrawing.bounds[order][:2]
         module = redrawing.last_module if last else redrawing.first_module
         self.outward = module if self.column > inward else -module
-        self.papers, self.contrasts = redrawing.papers[order], redrawing.contrasts[order]
-        self.contrast = max(self.contrasts[1], 1)
+        self.papers, self._boldness = redrawing.papers[order], boldness(redrawing)[order]
+        self.contrast = max(redrawing.contrasts[order][1], 1)
 
     def sample(self, rows: tuple[float, float], count: int, start: float, stop: float) -> Array:
         """`count` rows of the frame, dark on light, from `start` to `stop` modules beyond the end."""
@@ -75,64 +80,57 @@ class End:
 
     def is_quiet(self) -> bool:
         """Whether this label's own paper lies beyond, and the last bars have not faded into it."""
-        near = 1 + 2 * self.blur
-        far = max(_QUIET, near + 1.5)
-        zone = self.line(self.profile.rows, far)[round(near * FINE) :]
-        # The fit lets the outermost paper follow the quiet zone, so the next two say what it should be.
-        inner, outer = self.papers[2], self.papers[1]
-        expected = sorted((inner, 2 * outer - inner))
-        slack = _SAME_PAPER * self.contrast + _NOISE_DEVIATIONS * self.noise
-        shares = [
-            contrast / max(paper, 1) for contrast, paper in zip(self.contrasts, self.papers, strict=True)
-        ]
+        zone = self.line(self.profile.rows, self._quiet_modules)[self._past :]
+        # The fit lets the outermost paper follow the quiet zone, so that further in says what it should be.
+        outer, inner = self.papers[2:4]
+        least, most = sorted((outer, outer + _LIGHT_TREND * (outer - inner)))
+        slack, tone = _SAME_PAPER * self.contrast + self.noise, zone[-FINE:].mean()
         return bool(
-            expected[0] - slack < zone[-FINE:].mean() < expected[1] + slack
-            and zone.min() > expected[0] - _MARK * self.contrast - self.noise
-            and not (zone[-FINE:].mean() > _WHITE > np.median(self.papers) + slack)
-            and min(shares[:2]) > _FADED * sorted(shares)[len(shares) // 2]
+            least - slack < tone < most + slack
+            and zone.min() > least - _MARK * self.contrast - self.noise
+            and not tone > _WHITE > np.median(self.papers) + slack
+            and min(self._boldness[:2]) > _FADED
         )
 
     def bars_go_on(self, rows: Rows, decoder: Decoder) -> bool:
         """Whether the next thing beyond the paper is bars as high as these, and no symbol of its own."""
         reach = min(_REACH, self.margin)
-        if reach < _QUIET:
+        if reach < self._quiet_modules:
             return False
-        darkness = (self.papers[0] - self.line(self.profile.rows, reach)) / self.contrast
-        darkness[: _past_end(self.blur)] = 0
-        faint = min(_FAINT + _NOISE_DEVIATIONS * self.noise / self.contrast, _MARK)
-        if darkness.max() < faint:
+        half, end = (rows[1] - rows[0]) / 2, _INSIDE * FINE
+        pixels = self.sample((rows[0] - half, rows[1] + half), _ROWS, -_INSIDE, reach)
+        slopes = cv2.absdiff(pixels[:, 2:], pixels[:, :-2])
+        own, middle = slopes[:, :end].max(1), slice(_ROWS // 4 + 1, -_ROWS // 4 - 1)
+        # A slanting cover, or a spot of glare, leaves the next bars in view in some rows.
+        next_to = slopes[middle, end + self._past : end + round(self._quiet_modules * FINE) - 2].max(1)
+        if np.count_nonzero(next_to > own[middle].mean() / 3 + _NOISE_DEVIATIONS * np.median(next_to)) >= 2:
+            return True
+        if not (bars := self._next_bars(reach)):
             return False
-        edges = core.bar_edges(darkness.clip(max=4 * _MARK) * -100, 0, len(darkness))
-        bars = [
-            int(left + right) // 2
-            for left, right in edges.reshape(-1, 2).tolist()
-            if left > 0 and right - left < _WIDEST_BAR * FINE and darkness[int(left + right) // 2] > faint
-        ]
-        if not bars or darkness[: max(bars[0] - 3 * FINE, 0)].max(initial=0) > _MARK:
-            return False
-        inside = 8  # Modules of the symbol's own bars, which show how high those are.
-        half = (rows[1] - rows[0]) / 2
-        pixels = self.sample((rows[0] - half, rows[1] + half), _ROWS, -inside, reach).astype(np.float32)
-        stripes = np.abs(pixels[:, 2:] - pixels[:, :-2])
-        own = _strong_rows(stripes[:, : inside * FINE].max(1))
-        shared = []
-        for bar in bars[:3]:
-            middle = inside * FINE + bar
-            theirs = _strong_rows(stripes[:, middle - 3 * FINE : middle + 3 * FINE].max(1))
-            shared.append((own & theirs).sum() / max((own | theirs).sum(), 1))
+        own_rows, shared = _strong_rows(own), []
+        for bar in bars[:_BARS_COMPARED]:
+            theirs = _strong_rows(slopes[:, end + bar - 3 * FINE : end + bar + 3 * FINE].max(1))
+            shared.append((own_rows & theirs).sum() / max((own_rows | theirs).sum(), 1))
         # A frame around the code is as high too, but its top and bottom cross the quiet zone.
-        gap = pixels[:, inside * FINE + (_past_end(self.blur) + bars[0]) // 2]
-        is_framed = gap[_ROWS // 8 : -_ROWS // 8].min() < self.papers[0] - 2 * _MARK * self.contrast
+        gap = pixels[_ROWS // 8 : -_ROWS // 8, end + (self._past + bars[0]) // 2]
+        is_framed = gap.min() < self.papers[0] - 2 * _MARK * self.contrast
         if sum(share > _SIMILAR_HEIGHT for share in shared) < 2 and (shared[0] < _SAME_HEIGHT or is_framed):
             return False
-        line = self.line(self.profile.rows, min(_LONGEST_NEIGHBOUR, self.margin))[_past_end(self.blur) :]
-        others = propose(core.bar_edges(line, 0, len(darkness) - _past_end(self.blur)), decoder)
+        line = self.line(self.profile.rows, min(_LONGEST_NEIGHBOUR, self.margin))[self._past :]
+        others = propose(core.bar_edges(line, 0, int(reach * FINE) - self._past), decoder)
         return not any(other.edges[0] < bars[0] for other in others)
 
-
-def _past_end(blur: float) -> int:
-    """The first sample that the last bar does not darken."""
-    return round((1 + 2 * blur) * FINE)
+    def _next_bars(self, reach: float) -> list[int]:
+        """The middles of the narrow marks beyond the end, unless something wider comes first."""
+        darkness = (self.papers[0] - self.line(self.profile.rows, reach)) / self.contrast
+        darkness[: self._past] = 0
+        faint = min(_FAINT + _NOISE_DEVIATIONS * self.noise / self.contrast, _MARK)
+        if darkness.max() < faint:
+            return []
+        edges = core.bar_edges(darkness * -self.contrast, 0, len(darkness)).reshape(-1, 2).tolist()
+        middles = (int(left + right) // 2 for left, right in edges if right - left < _WIDEST_BAR * FINE)
+        bars = [middle for middle in middles if middle < len(darkness) and darkness[middle] > faint]
+        return bars if bars and darkness[: max(bars[0] - _INSIDE * FINE, 1)].max() < _MARK else []
 
 
 def _strong_rows(strength: Array) -> Array:

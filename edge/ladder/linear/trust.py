@@ -19,11 +19,19 @@ class Limits(NamedTuple):
 PROPOSED = Limits(math.exp(-8), 0.3, math.exp(-5))
 SEARCHED = Limits(math.exp(-9.5), 0.06, math.exp(-6.5))
 """Stricter, since the best of thousands of tries fits anything fairly well."""
-_MOST_FLAW = {False: 0.35, True: 0.5}
+_MOST_FLAW = {False: 0.12, True: 0.5}
 """Share of what sets a rival apart, without and with a check. More damage could have changed a character."""
 _MOST_JUMP = 0.7  # Modules that a character is too wide or narrow. A fold there could hide whole characters.
 _GAP_JUMP = 1.2  # The same in a symbol of any length: the fit has then stretched a character over damage.
+_FADED = 0.5  # Boldness below which the bars may be those of an older label, showing through.
 _SURE_CHARACTER = 0.01  # Odds against it, below which a character owes nothing to the check.
+
+
+def boldness(redrawing: core.Redrawing) -> list[float]:
+    """At each bound, the share of the paper's light that ink takes, beside what is usual. Shade leaves it at 1."""
+    shares = [ink / max(paper, 1) for ink, paper in zip(redrawing.contrasts, redrawing.papers, strict=True)]
+    usual = max(sorted(shares)[len(shares) // 2], 1e-3)
+    return [share / usual for share in shares]
 
 
 def _character_odds(redrawing: core.Redrawing) -> list[float]:
@@ -59,6 +67,7 @@ def explains(redrawing: core.Redrawing, grammar: Grammar, limits: Limits = PROPO
         redrawing.unexplained < limits.unexplained
         and with_rivals[len(with_rivals) // 2] < limits.usual_odds
         and not may_hide_characters
+        and (grammar.check_values > 1 or min(boldness(redrawing)) > _FADED)
         and rival_odds(redrawing, grammar) < limits.odds
     )
 
