@@ -17,7 +17,7 @@ _QUIET = 4.7  # Modules; wider than any space, so a cover that leaves no bar in 
 _REACH = 50  # Modules beyond an end in which bars may go on: the width of a strap or a finger.
 _LONGEST_NEIGHBOUR = 400  # Modules of another symbol in the same line.
 _WIDEST_BAR = 4.5  # Modules.
-_SAME_PAPER = 0.03  # Share of the contrast by which a quiet zone may differ from the paper in any picture.
+_SAME_PAPER = {"open": 0.03, "quiet": 0.15}  # Share of the contrast by which a quiet zone may differ from it.
 _LIGHT_TREND = 1.5  # Characters over which a change of light may go on, out into the quiet zone.
 _NOISE_DEVIATIONS = 3  # By which a mark stands out from noise.
 _INSIDE = 8  # Modules of the symbol's own bars, which show how high those are.
@@ -37,7 +37,7 @@ class End:
 
     def __init__(self, candidate: Candidate, last: bool) -> None:
         self.profile, redrawing = candidate.profile, candidate.redrawing
-        self.noise = redrawing.noise
+        self.noise, self._kind = redrawing.noise, FORMATS[candidate.decoded.format].ends
         near = 1 + 2 * redrawing.blur  # Modules that the last bar darkens.
         self._past, self._quiet_modules = round(near * FINE), max(_QUIET, near + 1.5)
         order = slice(None, None, -1 if last else 1)
@@ -84,7 +84,7 @@ class End:
         # The fit lets the outermost paper follow the quiet zone, so that further in says what it should be.
         outer, inner = self.papers[2:4]
         least, most = sorted((outer, outer + _LIGHT_TREND * (outer - inner)))
-        slack, tone = _SAME_PAPER * self.contrast + self.noise, zone[-FINE:].mean()
+        slack, tone = _SAME_PAPER[self._kind] * self.contrast + self.noise, zone[-FINE:].mean()
         return bool(
             least - slack < tone < most + slack
             and zone.min() > least - _MARK * self.contrast - self.noise

@@ -17,6 +17,7 @@ _MOST_ASIDE = 0.3  # Of their length, by which two parts' middles may be out of 
 _WIDEST_GAP = 1.5  # Of their length.
 _WIDEST_STREAK = 3.5  # Modules. A narrower blank is a highlight or a scratch, not the space between labels.
 _IN_LINE = 2  # Modules by which a bar may miss its other part, if that is near.
+_ALIKE = 0.15  # Of their length, by which two parts differ in length and direction.
 _BEND = 0.06  # And further modules for each one between the parts' middles.
 _SAME_HEIGHT = 0.93  # The least ratio of two like labels' heights.
 _ROWS = 96
@@ -27,6 +28,7 @@ _BLOCKS = 5  # Along the code. Each is judged alone, since a strap is never quit
 _BARLESS = 0.12  # Share of the bars' contrast that may remain in a row without bars.
 _PART_HIDDEN = 0.8  # Share of the other part's contrast, below which a part is hidden there.
 _PRINT = 0.25  # Share of the contrast from which a darkening is print or the ground.
+_UNEVEN_LIGHT = 0.07  # Share by which one paper's tone varies over a label.
 _SAME_PAPER = 3  # Gray levels, beyond those by which the quiet zones differ among themselves.
 
 
@@ -49,13 +51,16 @@ def are_parts_of_one(frame: Gray, one: Read, other: Read) -> bool:
     # A thin part's own lean is rough, so the better of the two decides.
     back = (upper.centre - lower.centre) / lower.across
     miss = min(abs(aside), abs(back.real - back.imag * lower.lean)) * length
-    if not has_bars or miss > _IN_LINE * module + _BEND * distance:
+    is_alike = abs(lower.across / upper.across - 1) < _ALIKE or abs(lower.across / upper.across + 1) < _ALIKE
+    if not (has_bars and is_alike) or miss > _IN_LINE * module + _BEND * distance:
         return False
     between = between._replace(across=_WIDER * upper.across)
     gap_seen = _Gap(Strip(frame, between, _ROWS), module)
     if not gap_seen.has_paper():
         return True
-    return not gap_seen.has_print() and (gap_seen.crosses_label() or _heights_differ(frame, upper, lower))
+    return not gap_seen.has_print() and (
+        gap_seen.crosses_label() or gap_seen.tints_quiet_zones() or _heights_differ(frame, upper, lower)
+    )
 
 
 class _Gap:
@@ -85,6 +90,7 @@ class _Gap:
             slice(max(first - far - 1, 0), max(first - near, 1)),
             slice(min(end + near, len(self._own[0]) - 1), end + far + 1),
         )
+        self._zones = zones
         self._quiet = np.stack([self._own[:, zone].mean(1) for zone in zones])
         """By side and by read."""
         if self._quiet.mean() < self._own[:, first:end].mean():  # Light bars.
@@ -102,7 +108,7 @@ class _Gap:
         barless = _bar_shares(tones, own).max(1) < _BARLESS
         is_ink = tones < least - _PRINT * np.ptp(own)
         grounds = (tones * ~is_ink).sum(1) / np.maximum((~is_ink).sum(1), 1)
-        is_paper = barless & (least - _SAME_PAPER < grounds) & (grounds < most + _SAME_PAPER)
+        is_paper = barless & (least * (1 - _UNEVEN_LIGHT) < grounds) & (grounds < most * (1 + _UNEVEN_LIGHT))
         printed = barless & (is_ink.mean(1) > _LEAST_PRINT)
         return is_paper.sum() >= self._rows_a_module / 2, printed.sum() > barless.sum() / 3
 
@@ -111,6 +117,19 @@ class _Gap:
 
     def has_print(self) -> bool:
         return bool(2 * self._printed.sum() > _BLOCKS)
+
+    def tints_quiet_zones(self) -> bool:
+        """A strap of nearly the paper's tone still makes a step in both quiet zones, where light is even."""
+        for zone, columns, quiet in zip(
+            self._zones, (self._blocks[0], self._blocks[-1]), self._quiet, strict=True
+        ):
+            barless = _bar_shares(self._tones[:, columns], self._own[:, columns]).max(1) < _BARLESS
+            tones = self._tones[barless, zone].mean(1)
+            if 4 * np.count_nonzero(abs(tones - quiet.mean()) < _SAME_PAPER + np.ptp(quiet) / 2) >= len(
+                tones
+            ):
+                return False
+        return True
 
     def crosses_label(self) -> bool:
         """Beside the label lies another ground, but a strap is as light there as on it."""

@@ -68,7 +68,7 @@ def _photograph(chance: Chance, sticker: Sticker, degrees: float) -> Gray:
     size = abs(turn[:, :2]) @ (columns, rows)
     turn[:, 2] += size / 2 - (columns / 2, rows / 2)
     picture = cv2.warpAffine(
-        cv2.blur(sticker.pixels, (2, 1)),
+        optics.soften(sticker.pixels, 0.6),
         turn,
         size.astype(int).tolist(),
         borderValue=(int(sticker.pixels[0, 0]),),
