@@ -66,7 +66,7 @@ class Pipeline:
             self._origin = frame.picture or self._source.name
             image = self._within_region(frame.image)
             if self._recorder:
-                self._recorder.note_frame(image.shape, self._frame_time, captured)
+                self._recorder.note_frame(image, self._frame_time, captured)
             if frame.picture is None:
                 happened = self._follow(image, age_ms=(now - captured) * 1000)
             else:

@@ -58,7 +58,7 @@ def parcels():
     """Close together, and lacking codes that their neighbours have."""
     lacking = [None, "sscc", None, "route", "sscc", "sscc", None, None]
     pictures, texts = zip(*map(parcel, range(100, 108), lacking), strict=True)
-    return Line(pictures, gap=330, size=(1280, 400), pixels_a_frame=45), texts
+    return Line(pictures, gap=120, size=(1280, 400), pixels_a_frame=45), texts
 
 
 def test_the_parcel_line_answers_its_plc(tmp_path, parcels):
@@ -77,7 +77,7 @@ def test_the_same_parcels_without_a_trigger(tmp_path, parcels):
     line, texts = parcels
     write_video(tmp_path / "a.mp4", (frame for frame, _ in line.frames()), line.size)
     recipe = re.sub(r"\[trigger\].*?\n\n", "", PARCELS.partition("[[outputs]]")[0], flags=re.S)
-    config = configure(tmp_path, recipe + "[record]\ngap = 250", source=tmp_path / "a.mp4")
+    config = configure(tmp_path, recipe, source=tmp_path / "a.mp4")
     Daemon(config).run()
     assert [each.details["codes"] for each in records(config)] == [
         {"sscc": sscc and f"00{sscc}", "route": route} for sscc, route in texts

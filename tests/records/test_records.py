@@ -61,7 +61,7 @@ def play(folder, settings, labels, trigger_at=None, seconds=6):
         happened = [("read", each) for each in shown.values() if each.read and each.number not in before]
         for each in (each for each in before.values() if each.number not in shown):
             happened += [("no-read", each)] * (not each.read) + [("left", each)]
-        recorder.note_frame((400, 1000), now, now)
+        recorder.note_frame(scene(size=(1000, 400)), now, now)
         recorder.note_labels(
             [
                 LabelEvent(kind, each.number, each.read, each.last_seen, each.corners)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
+from edge.frames import Gray
 from edge.geometry import Corners
 from edge.results import Read
 from edge.service.config import Config
@@ -29,16 +30,20 @@ class Recorder:
             self._sightings, zone and (zone[0] - left, zone[1] - top, *zone[2:])
         )
         self._view, self._seconds, self._captured = 0j, 0.0, -math.inf
+        self._image: Gray | None = None
 
-    def note_frame(self, shape: Sequence[int], seconds: float, captured: float) -> None:
+    def note_frame(self, image: Gray, seconds: float, captured: float) -> None:
         """`seconds` is the tracker's time, and `captured` the monotonic clock's."""
-        self._view, self._seconds, self._captured = complex(shape[1], shape[0]), seconds, captured
+        self._view, self._seconds, self._captured = complex(*image.shape[::-1]), seconds, captured
+        self._image = image
 
     def note_labels(
         self, happened: Sequence[LabelEvent], in_view: Sequence[Label], refusal: Callable[[Read], str | None]
     ) -> None:
-        self._sightings.widest_gap = self.rules.record.gap
         self._sightings.update(happened, in_view, self._seconds, refusal)
+        image, self._image = self._image, None  # A camera wants its buffer back.
+        if image is not None:
+            self._sightings.link(image, self._seconds, self.rules.record.gap)
 
     def note_windows(self, windows: Sequence[Window]) -> None:
         self._triggered.note(windows, self._view, self._seconds, self._captured)

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from edge.frames import Gray
 from edge.geometry import Corners, axes_of
 from edge.results import Read
+from edge.service.records.belt import shows_belt_between
 from edge.tracking.labels import Label, LabelEvent
 
 FRAMES_TO_KNOW_MOTION = 3
 _MOVING_SIZES_A_SECOND = 0.25
 _APART_SHARE = 0.5  # Two labels move apart if their velocities differ by this share of the faster one's.
+_VOTES_THAT_SETTLE = 3
 _DIAGONAL = 2**0.5
 _REACH_SIZES = 1.5  # The widest gap within an object, in lengths of the longer code.
 
@@ -66,6 +69,8 @@ class Link:
     """Pixels between the two, when they were last seen together."""
     _differences: float = 0.0
     _speeds: float = 0.0
+    _votes_for_belt: int = 0
+    """Frames that showed bare belt between them, less those that did not."""
 
     @property
     def size(self) -> float:
@@ -73,13 +78,17 @@ class Link:
 
     def holds(self, widest_gap: float | None) -> bool:
         """Whether the two lie and move together."""
+        if widest_gap is None and self._votes_for_belt > 0:
+            return False
         return self.gap <= _reach(self.size, widest_gap) and self._differences <= _APART_SHARE * self._speeds
 
-    def measure(self) -> None:
+    def measure(self, image: Gray) -> None:
         a, b = self.ends
         distance = abs(b.centre - a.centre)
         direction = (b.centre - a.centre) / distance if distance else 1
         self.gap = max(0, distance - a.extent(direction) - b.extent(direction))
+        if abs(self._votes_for_belt) < _VOTES_THAT_SETTLE and self.gap <= _reach(self.size, None):
+            self._votes_for_belt += 1 if shows_belt_between(image, a.corners, b.corners) else -1
         if a.knows_its_motion and b.knows_its_motion:
             self._differences += abs(a.velocity - b.velocity)
             self._speeds += max(
@@ -91,7 +100,6 @@ class Sightings:
     def __init__(self, away_seconds: float) -> None:
         self.patience = away_seconds + 1
         """By then the tracker has decided a label, or dropped it as a look-alike."""
-        self.widest_gap: float | None = None
         self.by_number: dict[int, Sighting] = {}
 
     def update(
@@ -101,14 +109,12 @@ class Sightings:
         seconds: float,
         refusal: Callable[[Read], str | None],
     ) -> None:
-        seen = []
         for label in in_view:
             sighting = self._find(label.number, label.corners, label.last_seen)
             if label.read and not sighting.is_decided:  # It may have been forgotten while it was hidden.
                 sighting.decide(label.read, refusal)
             if label.last_seen == seconds:
                 sighting.see(label.corners, complex(*label.velocity), seconds)
-                seen.append(sighting)
         for event in happened:
             sighting = self._find(event.label, event.corners, event.seconds)
             if not sighting.frames:
@@ -124,7 +130,10 @@ class Sightings:
         self.forget(
             each for each in absent if not each.is_decided and seconds - each.last_seen > self.patience
         )
-        _link(seen, self.widest_gap)
+
+    def link(self, image: Gray, seconds: float, widest_gap: float | None) -> None:
+        """After `update`, with its frame."""
+        _link([each for each in self.by_number.values() if each.last_seen == seconds], image, widest_gap)
 
     def forget(self, sightings: Iterable[Sighting]) -> None:
         for sighting in list(sightings):
@@ -143,7 +152,7 @@ def _reach(size: float, widest_gap: float | None) -> float:
     return _REACH_SIZES * size if widest_gap is None else widest_gap
 
 
-def _link(seen: Sequence[Sighting], widest_gap: float | None) -> None:
+def _link(seen: Sequence[Sighting], image: Gray, widest_gap: float | None) -> None:
     """Labels that rest keep their links as they are, so a still shelf costs nothing."""
     changing = [each for each in seen if each.is_moving or each.frames <= FRAMES_TO_KNOW_MOTION]
     done = set()
@@ -156,4 +165,4 @@ def _link(seen: Sequence[Sighting], widest_gap: float | None) -> None:
                     if abs(a.centre - b.centre) - _DIAGONAL * size > _reach(size, widest_gap):
                         continue
                     a.links[b] = b.links[a] = Link((a, b))
-                a.links[b].measure()
+                a.links[b].measure(image)
