@@ -61,3 +61,11 @@ def test_a_phone_s_video_is_turned_as_opencv_turns_it(tmp_path, turn):
     peer.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
     ours = play(tmp_path / "a.mp4")[0].image
     assert np.array_equal(ours > 128, peer.read()[1][..., 0] > 128) and ours[0, 0] < 128
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
+    path = tmp_path / "a.avi"
+    write_clip(path, NOISE[:3])
+    assert b"Lavf" in path.read_bytes()  # The writer's name, in a tag.
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Größ".encode("latin-1")))
+    assert len(play(path)) == 3

@@ -38,7 +38,9 @@ class Root:
             *(f"--include={each}" for each in packages),
         ]
         options += ["--dpkgopt=force-unsafe-io", *(f"--dpkgopt=path-exclude={each}" for each in _LEFT_OUT)]
-        options += ['--aptopt=Acquire::Retries "5"', "--skip=check/qemu,chroot/mount/proc,chroot/mount/sys"]
+        options += ['--aptopt=Acquire::Retries "5"']
+        if architecture == "arm64":  # Bootstrapped in a user namespace, which may not mount these.
+            options += ["--skip=check/qemu,chroot/mount/proc,chroot/mount/sys"]
         subprocess.run(["mmdebstrap", "--quiet", *options, release, self.folder], check=True)
         if authorities := ssl.get_default_verify_paths().cafile:  # This machine may be behind a proxy.
             shutil.copy(authorities, self.folder / "etc/authorities.pem")
