@@ -10,6 +10,7 @@ namespace edge::linear {
 namespace {
 
 constexpr float kUnreached = std::numeric_limits<float>::infinity();
+constexpr float kChanceDistance = 0.13f;  // An edge. Any stripes come this near to some unlisted pattern.
 constexpr float kLoneElementWeight = 0.3f;  // Beside a bar with its space, which ink spread leaves alone.
 
 // In square modules. A gap, which is always last, may have any width.
@@ -79,7 +80,8 @@ Candidate nearest_characters(const Grammar& grammar, const std::vector<float>& m
     for (const Pattern& listed : alphabet.patterns) {
       const int end = edge + int(listed.size());
       if (end >= count) continue;
-      const Pattern& pattern = alphabet.unlisted ? rounded(listed, &edges[edge]) : listed;
+      const Pattern nearest = alphabet.unlisted ? rounded(listed, &edges[edge]) : Pattern();
+      const Pattern& pattern = alphabet.unlisted ? nearest : listed;
       const float total = cost + distance(pattern, &edges[edge]);
       if (Step& step = steps[end * places + place]; total < step.cost) step = {total, before, pattern};
     }
@@ -97,7 +99,7 @@ Candidate nearest_characters(const Grammar& grammar, const std::vector<float>& m
         grammar.places[last].next.empty() && cost < best)
       best = cost, place = last;
   Candidate candidate;
-  if (place < 0) return candidate;
+  if (place < 0 || (grammar.places[1].unlisted && best > kChanceDistance * count)) return candidate;
   candidate.bounds.push_back(edges.back());
   for (int edge = count - 1; place >= 0;) {
     const Step& step = steps[edge * places + place];

@@ -9,13 +9,16 @@ namespace {
 
 constexpr int kReach = Drawing::kReach;
 constexpr int kOverlap = 8;  // Samples beyond a character that still show a change in it.
-// Half the number of independent residuals in a character. With the noise unknown, the likelihood of a sum
+// Half the number of independent residuals in a character of seven modules. With the noise unknown, the likelihood of a sum
 // of squares falls with this power of it.
 constexpr float kSharpness = 5;
+constexpr float kGrowth = 0.75f;  // The power of its width by which a character has more; damage is local.
 constexpr float kSharpBlur = 0.7f;     // Modules. More blur leaves fewer independent residuals.
 constexpr float kModelError = 0.002f;  // Share of the signal that no drawing is trusted to be right within.
 constexpr float kGlareDeviations = 3;  // A sample this much lighter than paper shows glare or a cover.
 constexpr float kLeastGlare = 0.05f;   // Share of the contrast.
+constexpr float kCleanMisfit = 0.005f;  // Of the contrast squared.
+constexpr float kNearSteps = 2.5f;  // By which a near pattern's edges are off in all; a step is a module, or wide less narrow.
 constexpr int kMostReplacements = 4, kRoundsAfterReplacing = 3;
 
 namespace hot {
@@ -52,6 +55,19 @@ float signal_of(const Drawing& drawing) {
   for (const Drawing::Bound& bound : drawing.bounds) depths.push_back(bound.depth);
   const float depth = median(depths);
   return depth * depth * (squares - sum * sum / total) / total + 1e-6;
+}
+
+// Leaves the patterns whose edges are near the own one's. In a sharp, clean character no other can compete.
+void keep_near(const Pattern& own, Widths widths, std::vector<Pattern>& patterns) {
+  const float most = kNearSteps * (own.find('w') == Pattern::npos ? 1 : widths.wide - 1);
+  const auto is_near = [&](const Pattern& other) {
+    float offset = 0, sum = 0;
+    for (std::size_t element = 0; element < std::min(own.size(), other.size()) && sum <= most; ++element)
+      offset += widths.of(own[element]) - widths.of(other[element]), sum += std::abs(offset);
+    return sum <= most;
+  };
+  if (const auto end = std::partition(patterns.begin(), patterns.end(), is_near); end != patterns.begin())
+    patterns.erase(end, patterns.end());
 }
 
 float jump_at(const Drawing& drawing, int index) {
@@ -103,7 +119,7 @@ Comparison compare_with_rivals(const Grammar& grammar, const Drawing& drawing) {
       return hot::sum_of_squares(ink, &darkening[first], &depth[first], &weights[first], gamma, count);
     };
     const float sharpness =
-        kSharpness * std::pow((stop - start) / (7 * Drawing::kSamplesAModule), 0.75f) / blur;
+        kSharpness * std::pow((stop - start) / (7 * Drawing::kSamplesAModule), kGrowth) / blur;
     const float misfit = drawing.misfits[index + 1], own_squares = misfit_of(&blurred[first]);
     const float noise = (stop - start + 1) * (misfit + drawing.usual_misfit + kModelError * signal) / 2;
     Support support{0, (stop - start) * (misfit - 2 * drawing.usual_misfit), jump_at(drawing, index),
@@ -112,6 +128,10 @@ Comparison compare_with_rivals(const Grammar& grammar, const Drawing& drawing) {
     without.assign(blurred.begin() + first, blurred.begin() + first + count);
     add(own.pattern, -1, without);
     list_alternatives(grammar, own, alternatives);
+    const float own_depth = std::min(drawing.bounds[index].depth, drawing.bounds[index + 1].depth);
+    if (blur == 1 && misfit < kCleanMisfit * own_depth * own_depth &&
+        std::count(&weights[start], &weights[stop], 0.f) == 0)
+      keep_near(own.pattern, drawing.widths(), alternatives);
     float nearest = 1e9f;
     for (const Pattern& pattern : alternatives) {
       with = without;

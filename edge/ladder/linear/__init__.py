@@ -18,6 +18,7 @@ from edge.results import Read
 
 _LEAST_SURE_BARS = {Depth.USUAL: 20, Depth.FULL: 10}  # That the network must see, to be given more bands.
 _FILE_SAMPLES, _WIDEST_FILE_STRIP = 4, 8 * NARROW  # A pixel, since a file's module may be one; and in all.
+_PURE_BARS = 0.97  # Share of the contrast that runs along the bars of a blurred code, and of little else.
 _MOST_FILM_EDGES = 36  # Its clock track has up to 26, and clutter adds some.
 
 
@@ -92,6 +93,10 @@ class LinearClimb(Climb):
 
     def restores(self) -> bool:
         return self.restore == "auto"
+
+    def is_worth_a_search(self) -> bool:
+        is_sure = self.attempt.depth == Depth.FULL
+        return self.restores() and (is_sure or self.strip.column_slopes()[1] > _PURE_BARS)
 
 
 def _plain(climb: LinearClimb) -> Turns:
@@ -169,6 +174,6 @@ STRIP_RUNGS = {
     "bicubic": Rung(Depth.GLANCE, lambda climb: climb.restore in ("bicubic", "mosaic"), 1, _bicubic),
 }
 """On each strip that is fitted to the bars."""
-LAST_RUNGS = {"search": Rung(Depth.USUAL, LinearClimb.restores, 8, _search)}
+LAST_RUNGS = {"search": Rung(Depth.USUAL, LinearClimb.is_worth_a_search, 8, _search)}
 """On each of those again, when none has given a read."""
 TABLES = FILE_RUNGS, FIRST_RUNGS, STRIP_RUNGS, LAST_RUNGS

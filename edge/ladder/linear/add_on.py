@@ -7,7 +7,8 @@ from edge.ladder.linear.strip import Rows
 from edge.ladder.linear.trust import explains
 from edge.native import core
 
-_GAP = 4, 15  # Modules after the main symbol; the standard says 7 to 12.
+_USUAL_GAP = 6, 13  # Modules after the main symbol in which its first bar lies; the standard says 7 to 12.
+_GAP = 4, 15  # The same, as far as it is accepted.
 _REACH = 75  # Modules: the gap, five digits and a quiet zone, with room for perspective.
 _QUIET = 4.5  # Modules; wider than any space.
 _EDGES = {5: 32, 2: 14}
@@ -20,6 +21,8 @@ _EVEN_PLACES = {
 
 def read_add_on(candidate: Candidate, rows: Rows) -> str | None:
     """Under the same rule of trust as any value. `rows` are those of the main symbol's bars."""
+    if _is_blank_beyond(candidate):
+        return None
     end, height = End(candidate, True), rows[1] - rows[0]
     # An add-on's digits are printed above its bars.
     tones = end.line((rows[0] + 0.35 * height, rows[1] - 0.35 * height), _REACH)
@@ -36,6 +39,14 @@ def read_add_on(candidate: Candidate, rows: Rows) -> str | None:
         if redrawing and explains(redrawing, grammar_named(name)):
             return _digits([pattern[-4:] for pattern in redrawing.patterns[1:]])
     return None
+
+
+def _is_blank_beyond(candidate: Candidate) -> bool:
+    """Whether the profile at hand already shows that none begins."""
+    redrawing, tones = candidate.redrawing, candidate.profile.tones
+    last, module = redrawing.bounds[-1], redrawing.last_module * (-1 if redrawing.backwards else 1)
+    first, end = sorted(round(last + modules * module) for modules in _USUAL_GAP)
+    return 0 <= first < end <= len(tones) and tones[first:end].min() > redrawing.papers[-1] - redrawing.contrasts[-1] / 4
 
 
 def _digits(patterns: list[str]) -> str | None:

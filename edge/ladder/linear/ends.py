@@ -1,10 +1,14 @@
 """What lies beyond a symbol's ends. A part of a longer code can be a whole, valid symbol of some formats."""
 
+import math
+from itertools import starmap
+
 import cv2
 import numpy as np
 
 from edge.decode import Decoder
 from edge.formats import FORMATS
+from edge.geometry import pairs
 from edge.ladder.linear.candidates import Candidate, propose
 from edge.ladder.linear.extent import is_generated
 from edge.ladder.linear.strip import Array, Rows
@@ -46,17 +50,24 @@ class End:
         self.outward = module if self.column > inward else -module
         self.papers, self._boldness = redrawing.papers[order], boldness(redrawing)[order]
         self.contrast = max(redrawing.contrasts[order][1], 1)
+        self._row = sum(self.profile.rows) / 2
+        points = (self.column, self._row), (self.column + self.outward, self._row), (self.column, self._row + 1)
+        origin, out, down = starmap(complex, self.profile.strip.in_frame(points).tolist())
+        self._origin, self._out, self._down = origin, out - origin, down - origin
+        height, width = self.profile.strip.frame.shape
+        self.margin = min(
+            ((side if step > 0 else 0) - here) / step if step else math.inf
+            for here, step, side in ((origin.real, self._out.real, width), (origin.imag, self._out.imag, height))
+        )
+        """Modules to the frame's border."""
 
     def sample(self, rows: tuple[float, float], count: int, start: float, stop: float) -> Array:
         """`count` rows of the frame, dark on light, from `start` to `stop` modules beyond the end."""
-        strip, middle = self.profile.strip, sum(rows) / 2
-        points = (self.column, middle), (self.column + self.outward, middle), (self.column, middle + 1)
-        origin, out, down = strip.in_frame(points).astype(float)
-        step, fall = (out - origin) / FINE, (down - origin) * (rows[1] - rows[0]) / count
-        corner = origin + step * (start * FINE + 0.5) - fall * (count - 1) / 2 - 0.5
+        step, fall = self._out / FINE, self._down * (rows[1] - rows[0]) / count
+        corner = self._origin + step * (start * FINE + 0.5) + self._down * (rows[0] - self._row) + fall / 2
         pixels = cv2.warpAffine(
-            strip.frame,
-            np.column_stack((step, fall, corner)),
+            self.profile.strip.frame,
+            np.array(pairs(step, fall, corner - 0.5 - 0.5j)).T,
             (round((stop - start) * FINE), count),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
@@ -65,29 +76,19 @@ class End:
 
     def line(self, rows: tuple[float, float], stop: float) -> Array:
         """The mean tones of these rows, from the end on."""
-        pixels = self.sample(rows, 12, 0, stop)
+        pixels = self.sample(rows, 8, 0, stop)
         return core.band_profile(pixels, False, 0, pixels.shape[1])
-
-    @property
-    def margin(self) -> float:
-        """Modules to the frame's border."""
-        strip, middle = self.profile.strip, sum(self.profile.rows) / 2
-        origin, out = strip.in_frame(((self.column, middle), (self.column + self.outward, middle))).tolist()
-        return min(
-            ((side if ahead > here else 0) - here) / (ahead - here) if ahead != here else np.inf
-            for here, ahead, side in zip(origin, out, strip.frame.shape[::-1], strict=True)
-        )
 
     def is_quiet(self) -> bool:
         """Whether this label's own paper lies beyond, and the last bars have not faded into it."""
-        zone = self.line(self.profile.rows, self._quiet_modules)[self._past :]
+        zone = self.line(self.profile.rows, self._quiet_modules)[self._past :].tolist()
         # The fit lets the outermost paper follow the quiet zone, so that further in says what it should be.
         outer, inner = self.papers[2:4]
         least, most = sorted((outer, outer + _LIGHT_TREND * (outer - inner)))
-        slack, tone = _SAME_PAPER[self._kind] * self.contrast + self.noise, zone[-FINE:].mean()
+        slack, tone = _SAME_PAPER[self._kind] * self.contrast + self.noise, sum(zone[-FINE:]) / FINE
         return bool(
             least - slack < tone < most + slack
-            and zone.min() > least - _MARK * self.contrast - self.noise
+            and min(zone) > least - _MARK * self.contrast - self.noise
             and not tone > _WHITE > np.median(self.papers) + slack
             and min(self._boldness[:2]) > _FADED
         )
@@ -97,15 +98,16 @@ class End:
         reach = min(_REACH, self.margin)
         if reach < self._quiet_modules:
             return False
-        half, end = (rows[1] - rows[0]) / 2, _INSIDE * FINE
-        pixels = self.sample((rows[0] - half, rows[1] + half), _ROWS, -_INSIDE, reach)
+        half, end, bars = (rows[1] - rows[0]) / 2, _INSIDE * FINE, self._next_bars(reach)
+        reach_sampled = reach if bars else self._quiet_modules
+        pixels = self.sample((rows[0] - half, rows[1] + half), _ROWS, -_INSIDE, reach_sampled)
         slopes = cv2.absdiff(pixels[:, 2:], pixels[:, :-2])
         own, middle = slopes[:, :end].max(1), slice(_ROWS // 4 + 1, -_ROWS // 4 - 1)
         # A slanting cover, or a spot of glare, leaves the next bars in view in some rows.
         next_to = slopes[middle, end + self._past : end + round(self._quiet_modules * FINE) - 2].max(1)
-        if np.count_nonzero(next_to > own[middle].mean() / 3 + _NOISE_DEVIATIONS * np.median(next_to)) >= 2:
+        if np.count_nonzero(next_to > own[middle].mean() / 3 + _NOISE_DEVIATIONS * sorted(next_to.tolist())[len(next_to) // 2]) >= 2:
             return True
-        if not (bars := self._next_bars(reach)):
+        if not bars:
             return False
         own_rows, shared = _strong_rows(own), []
         for bar in bars[:_BARS_COMPARED]:
