@@ -1,7 +1,7 @@
 """A conveyor seen from above: labelled parcels pass from left to right."""
 
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -23,6 +23,9 @@ _LANE = (HEIGHT - 2 * _RAIL) // 2
 _LONGEST_PARCEL = 520
 _SURFACE_PERIOD = 1531
 _SENSOR_NOISE = 3.0
+_DISTANT_MODULE = 0.72  # Pixels; too few for any single frame.
+_DISTANT_PARCEL = 160, 120  # Pixels.
+_FINE = 4  # Samples across a pixel, for a place between two pixels.
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,20 @@ class Belt:
     """Labels at any angle, under motion blur and sensor noise. A fifth repeat the value before them."""
 
     def __init__(
-        self, labels: int, seed: int = 0, pixels_a_frame: float = 37.0, hazards: Collection[str] = ()
+        self,
+        labels: int,
+        seed: int = 0,
+        pixels_a_frame: float = 37.0,
+        hazards: Collection[str] = (),
+        planted: Mapping[int, str] | None = None,
     ) -> None:
+        """`planted` gives labels a hazard by their place in line. It may be "distance", which takes fusion."""
         rng = np.random.default_rng(seed)
         self._line = Line(hazards, seed)
         self._parcels = [_with_hazard(parcel, hazards) for parcel in _lay_out(rng, labels)]
+        for place, hazard in (planted or {}).items():
+            if place < labels:
+                self._parcels[place] = replace(self._parcels[place], hazard=hazard)
         self._starts = [parcel.behind for parcel in self._parcels]
         self._travels = [0.0]
         while self._travels[-1] < self._starts[-1] + WIDTH + _LONGEST_PARCEL + 5 * pixels_a_frame:
@@ -60,7 +72,7 @@ class Belt:
 
     def symbols(self) -> list[Symbol]:
         """Of the labels that can be read."""
-        return [_symbol(parcel.value_seed) for parcel in self._parcels if parcel.hazard != "tears"]
+        return [_symbol(parcel) for parcel in self._parcels if parcel.hazard != "tears"]
 
     def count_torn(self) -> int:
         return sum(parcel.hazard == "tears" for parcel in self._parcels)
@@ -72,7 +84,8 @@ class Belt:
         frame = self._surface[:, offset : offset + WIDTH].copy()
         first = bisect_left(self._starts, travel - WIDTH - _LONGEST_PARCEL)
         for parcel in self._parcels[first : bisect_left(self._starts, travel)]:
-            sprite, top = self._sprite(parcel)
+            is_distant = parcel.hazard == "distance"
+            sprite, top = _draw_distant_parcel(parcel, index) if is_distant else self._sprite(parcel)
             left = travel - parcel.behind - sprite.shape[1]
             shown = sprite[:, max(0, -left) : max(0, WIDTH - left)]
             frame[top : top + len(shown), max(0, left) : max(0, left) + shown.shape[1]] = shown
@@ -124,9 +137,11 @@ def _draw_surface(rng: np.random.Generator) -> Gray:
     return np.hstack([surface, surface[:, :WIDTH]])
 
 
-def _symbol(seed: int) -> Symbol:
-    rng = np.random.default_rng(seed)
+def _symbol(parcel: _Parcel) -> Symbol:
+    rng = np.random.default_rng(parcel.value_seed)
     digits = str(rng.integers(10**13, 10**14))
+    if parcel.hazard == "distance":
+        return make_symbol("QR-Code", f"FUSED FROM MANY FRAMES {digits[:4]}")
     format, content = (
         ("EAN-13", digits[:12]),
         ("UPC-A", digits[:11]),
@@ -142,7 +157,7 @@ def _symbol(seed: int) -> Symbol:
 def _draw_parcel(parcel: _Parcel) -> tuple[Gray, int]:
     """The parcel's picture, and its top row in the frame."""
     rng = np.random.default_rng(parcel.look_seed)
-    symbol = _symbol(parcel.value_seed)
+    symbol = _symbol(parcel)
     linear = symbol.kind == "linear"
     module = rng.uniform(2.1, 2.6) if linear else rng.uniform(3.4, 4.6)
     degrees = rng.uniform(-12, 12) if linear and parcel.lane is not None else rng.uniform(0, 360)
@@ -164,3 +179,14 @@ def _draw_parcel(parcel: _Parcel) -> tuple[Gray, int]:
     taps = np.clip(smear / 2 + 0.5 - np.abs(np.arange(-4, 5)), 0, 1)
     box = cv2.filter2D(cv2.GaussianBlur(box, (3, 3), 0.5), -1, taps[None] / taps.sum())
     return box, _RAIL + (parcel.lane or 0) * _LANE + int(rng.integers(room - height + 1))
+
+
+def _draw_distant_parcel(parcel: _Parcel, index: int) -> tuple[Gray, int]:
+    """Each frame meets its modules at another fraction of a pixel, as on a belt that trembles."""
+    label, _ = draw_label(_symbol(parcel), _DISTANT_MODULE * _FINE, 8, margin_modules=10)
+    width, height = _DISTANT_PARCEL
+    box = np.full((height * _FINE, width * _FINE), 140, np.uint8)
+    y, x = np.subtract(box.shape, label.shape) // 2 + np.random.default_rng(index).integers(_FINE, size=2)
+    box[y : y + label.shape[0], x : x + label.shape[1]] = label
+    top = _RAIL + (parcel.lane or 0) * _LANE + (_LANE - height) // 2
+    return cv2.resize(box, _DISTANT_PARCEL, interpolation=cv2.INTER_AREA), top

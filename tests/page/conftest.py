@@ -38,6 +38,7 @@ def screens(page, request):
     def each_screen():
         for name in SCREENS:
             page.set_viewport_size(_viewport(name))
+            page.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
             yield name
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
             if folder := os.environ.get("EDGE_SCREENSHOTS"):

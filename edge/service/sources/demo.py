@@ -9,14 +9,16 @@ from edge.service.config import Config
 from edge.service.sources import Frame
 
 _LABELS = 30
+_PLANTED = {5: "distance", 9: "tears"}
+"""One label that no single frame shows, and one that cannot be read."""
 
 
 @contextmanager
 def frames(config: Config) -> Iterator[Iterator[Frame]]:
     length = config.source.partition(":")[2]
     if length == "endless":
-        belts = (Belt(_LABELS, seed) for seed in count())
+        belts = (Belt(_LABELS, seed, planted=_PLANTED) for seed in count())
     else:
-        belts = (each for each in [Belt(int(length or _LABELS))])
+        belts = (each for each in [Belt(int(length or _LABELS), planted=_PLANTED)])
     images = (belt.frame(index) for belt in belts for index in range(len(belt)))
     yield (Frame(image, index / FRAMES_A_SECOND) for index, image in enumerate(images))

@@ -8,11 +8,12 @@ import json
 import multiprocessing
 import os
 import random
+import sqlite3
 import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from tools.benchmarks.service.receivers import WebhookReceiver
 _PICTURES = 100
 _DISK_MEGABYTES = 64
 _SHARE_DURING_START = 0.2
+_SHARE_WITHOUT_SPARE_ROOM = 0.25
 _MOST_TROUBLES_A_RUN = 3
 _LONGEST_PAUSE_SECONDS = 0.03
 _CLOCK_ERRORS_DAYS = (-400, -1, 0, 1, 400, 4000)
@@ -69,6 +71,14 @@ class _Trial:
         self._prepare()
 
     def run_and_kill(self) -> None:
+        if (
+            self._rng.random() < _SHARE_WITHOUT_SPARE_ROOM
+            and self._log.exists()
+            and not self._filler.exists()
+        ):
+            # Side files that have grown hold room of their own, and a full disk would seldom be felt.
+            with closing(sqlite3.connect(self._log)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         self._make_trouble()
         started, daemon = time.monotonic(), self._start()
         if self._start_seconds and self._rng.random() < _SHARE_DURING_START:
