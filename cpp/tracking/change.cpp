@@ -8,7 +8,10 @@ namespace {
 
 constexpr uint8_t kBright = 170;  // Some cells of any code that can be followed are darker.
 
-inline uint8_t distance(uint8_t one, uint8_t other) { return std::max(one, other) - std::min(one, other); }
+inline uint8_t distance(uint8_t one, uint8_t other) {
+  const uint8_t larger = one > other ? one : other, smaller = one < other ? one : other;
+  return larger - smaller;
+}
 
 namespace hot {
 
@@ -26,12 +29,13 @@ EDGE_KERNEL void age_row(const uint8_t* __restrict now, uint8_t* __restrict refe
                          uint8_t* __restrict ages, uint8_t* __restrict lit_ages, int width,
                          uint8_t threshold) {
   for (int x = 0; x < width; ++x) {
-    const uint8_t tone = now[x], old = reference[x], older = std::min<uint8_t>(ages[x], 254) + 1;
-    const bool differs = distance(tone, old) > threshold;
-    reference[x] = differs ? tone : old;
-    ages[x] = differs ? 0 : older;
-    const uint8_t lit_older = std::min<uint8_t>(lit_ages[x], 254) + 1;
-    lit_ages[x] = differs & (std::min(tone, old) < kBright) ? 0 : lit_older;
+    // Masks, since the compiler would make branches of choices.
+    const uint8_t tone = now[x], old = reference[x], age = ages[x], lit_age = lit_ages[x];
+    const uint8_t is_same = -(distance(tone, old) <= threshold);
+    const uint8_t is_lit = -((tone >= kBright) & (old >= kBright));
+    reference[x] = (old & is_same) | (tone & ~is_same);
+    ages[x] = uint8_t(age + (age < 255)) & is_same;
+    lit_ages[x] = uint8_t(lit_age + (lit_age < 255)) & (is_same | is_lit);
   }
 }
 

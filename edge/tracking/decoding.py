@@ -7,7 +7,7 @@ from edge.ladder.attempts import weak_attempt
 from edge.ladder.climb import Attempt, Depth
 from edge.results import Region, RegionTrace
 from edge.tracking.pixels.area import Area, box_of
-from edge.tracking.pixels.footage import BORDER, Footage
+from edge.tracking.pixels.footage import BORDER, NO_FIXTURES, Footage
 from edge.tracking.track import Track
 
 _BRIEF_STEPS = 3  # Of a try between the thorough ones: the rungs that read a clear code.
@@ -75,6 +75,7 @@ def _try(track: Track, region: Region | None, codes_read: int, footage: Footage)
     if not (in_turn or is_clearer or is_elsewhere):
         return None
     is_thorough = patience.is_clearer(clarity, _MUCH_CLEARER) or (in_turn and patience.is_thorough())
+    is_thorough &= not (track.has_met_fixtures and track.reason and track.fixture_age < NO_FIXTURES and not is_clearer)
     patience.note_try(footage, centre, clarity, in_turn)
     whole = Region(corners, kind, track.score)
     attempt = Attempt.at(whole) if track.is_located or track.votes else weak_attempt(whole, codes_read)

@@ -18,6 +18,8 @@ _FIRST_STEP = 0.22  # Share of the view that a label of unknown speed may move i
 _STOP_SECONDS = 0.15  # Less stillness may be a video that repeats frames to fill its rate.
 _BRIEF_LOSS = 0.3  # Seconds. After a longer one, a label must also show its fingerprint.
 _MOST_STRETCH = 1.3  # From one frame to the next.
+_SURELY_SAME = 0.8  # Of the fingerprint.
+_MOST_GLIDES = 3  # Frames in a row. A fingerprint cannot tell how far bars have slid along themselves.
 _SURPRISE = 1.5  # Pixels from the forecast.
 _CHANGE_CORRELATION = 0.5
 _MOST_ASSUMED = 2  # Frames in a row in which a hidden label is taken to be at its forecast.
@@ -28,6 +30,7 @@ def rest(tracks: Sequence[Track], footage: Footage) -> None:
     """For a frame in which nothing has changed."""
     has_stopped = footage.now - footage.changed_at >= _STOP_SECONDS
     for track in tracks:
+        _end_glide(track, footage)
         if has_stopped or track.motion.velocity is None:
             track.motion.velocity = 0j
         if track.is_followed:
@@ -41,6 +44,7 @@ def follow(tracks: Sequence[Track], footage: Footage) -> None:
     for track in tracks:
         centre, match = track.code.centre, None
         if not track.motion.velocity and not footage.has_changed_within(track.box):
+            _end_glide(track, footage)
             track.motion.velocity = 0j
             if track.is_followed:
                 _stay(track, footage)
@@ -48,11 +52,15 @@ def follow(tracks: Sequence[Track], footage: Footage) -> None:
                 continue
         if track.is_followed and _is_leaving(track, footage):
             track.lose()
+        if track.is_followed and _glides(track, footage):
+            steps.append((centre, track.code.centre - centre))
+            continue
         if track.is_followed:
             track.note_fixtures(footage)
             forecast = _forecast(track, footage)
             match = track.template.find(footage, forecast, track.fixture_age)
-            if track.has_met_fixtures and track.fixture_age < NO_FIXTURES:
+            is_steady = track.motion.is_conveyed or not track.read
+            if track.has_met_fixtures and is_steady and track.fixture_age < NO_FIXTURES:
                 match = _between_fixtures(track, match, forecast, footage)
         if match and _is_possible(track, match) and match.correlation >= _good(track):
             _accept(track, match, footage)
@@ -120,6 +128,28 @@ def _merit(match: Match) -> float:
 def _is_possible(track: Track, match: Match) -> bool:
     stretch = match.area.size / track.template.area.size
     return match.visible >= _LEAST_VISIBLE and 1 / _MOST_STRETCH < stretch < _MOST_STRETCH
+
+
+def _glides(track: Track, footage: Footage) -> bool:
+    """A read label whose fingerprint is at the forecast needs no search, for a few frames."""
+    velocity, was = track.motion.velocity, track.likeness
+    is_sure = track.read and not track.votes and was.same >= _SURELY_SAME and not was.different
+    if not is_sure or velocity is None or track.unmatched_for > (_MOST_GLIDES - 0.5) * footage.interval:
+        return False
+    step = velocity * footage.interval
+    likeness = track.fingerprint.compare(footage, track.code.moved(step), NO_FIXTURES)
+    if likeness.same < _SURELY_SAME or likeness.different:
+        return False
+    track.shift(step)
+    track.unmatched_for += footage.interval
+    track.seen = track.confirmed = footage.now
+    return True
+
+
+def _end_glide(track: Track, footage: Footage) -> None:
+    if track.is_followed and track.unmatched_for:
+        track.motion.note(track.code.centre, track.unmatched_for, footage)
+        track.unmatched_for = 0.0
 
 
 def _is_leaving(track: Track, footage: Footage) -> bool:
@@ -227,14 +257,14 @@ def _drift(track: Track, beside: complex | None, footage: Footage) -> None:
     if not track.motion.is_conveyed and track.home is None:
         step = beside or (step if track.unmatched_for < _BRIEF_LOSS else 0j)
     track.unmatched_for += footage.interval
-    if step:
-        track.place(track.template.area.moved(step))
+    track.shift(step)
 
 
 def _coast(track: Track, beside: complex | None, tracks: Sequence[Track], footage: Footage) -> None:
     unmatched_for = track.unmatched_for
     _drift(track, beside, footage)
-    if not footage.has_changed_within(track.box):
+    is_out = track.motion.is_conveyed and not footage.shows_point(track.code.centre)
+    if (is_out and track.motion.velocity) or not footage.has_changed_within(track.box):
         return
     track.note_fixtures(footage)
     match = track.template.find(footage, track.template.area, track.fixture_age)

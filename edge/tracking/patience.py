@@ -4,7 +4,7 @@ from edge.tracking.pixels.footage import Footage
 
 _LONGEST_GAP = 256  # Frames between two tries at an unread label.
 _LONGEST_GAP_OF_CHECKS = 32  # Frames. A label that has been swapped waits no longer.
-_THOROUGH_GAPS = {0, 4, 16, 64, _LONGEST_GAP}  # The tries after other gaps are brief.
+_THOROUGH_GAPS = {0, 8, 64, _LONGEST_GAP}  # The tries after other gaps are brief.
 _DIMMED = 0.92  # Share of its best clarity below which something is over a label.
 _CLEAR_AGAIN = 0.97
 _MOST_FRESH_STARTS = 2

@@ -39,6 +39,8 @@ def take_reads(showings: Showings, reads: Sequence[tuple[Read, Track | None]], f
                 continue
             if covered > SAME_PLACE and not (other.read or (other.votes and not read.strongly_checked)):
                 showings.tracks.remove(other)
+            elif track.read and other.read and other.has_value(read) and max(inside, covered) > SAME_PLACE:
+                other.lose()  # Two tracks have come to follow one label.
             elif inside > SAME_PLACE and not track.read and is_part(read, other.length):
                 track.is_piece, track.piece_of = True, other.length
         _vote(showings, track, read, footage)
@@ -124,7 +126,8 @@ def _reunite(showings: Showings, new: Track, read: Read, footage: Footage) -> bo
     """Let a newcomer go on as the lost label that it is, if there is one. True if that had been read."""
 
     def may_be(old: Track) -> bool:
-        has_slipped = old.correlation < _WEAKLY_FOLLOWED and old.confirmed < new.born
+        is_shaky = old.correlation < _WEAKLY_FOLLOWED or not old.motion.is_conveyed
+        has_slipped = is_shaky and old.confirmed < new.born
         if old is new or (old.is_followed and not has_slipped):
             return False
         if not (is_same_value(old.read, read) if old.read else old.votes.has(read)):

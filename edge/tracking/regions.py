@@ -46,7 +46,7 @@ def take_regions(showings: Showings, located: Located, footage: Footage) -> dict
             track, new_weak = showings.start(region, footage), new_weak - is_weak
         track.is_located |= not is_weak
         track.is_cut &= footage.cuts(box_of(region.corners))
-        track.is_piece |= explained > _ALIKE
+        track.is_piece |= explained > _ALIKE or any(_is_emerging(each) for each in here)
         track.missed_looks, track.score = 0, max(track.score, region.score)
         track.sightings += not is_weak and region.score >= LIKELY_SCORE and _is_whole(region, track, footage)
         taken[track] = region
@@ -92,6 +92,13 @@ def absorb_lost(showings: Showings, track: Track, footage: Footage) -> None:
             track.absorb(lost)
             showings.tracks.remove(lost)
             return
+
+
+def _is_emerging(overlap: Overlap) -> bool:
+    """The region lies where a read label must have got to, unseen."""
+    track = overlap.track
+    is_carried = not track.is_followed and track.motion.is_conveyed and bool(track.motion.velocity)
+    return bool(track.read) and is_carried and overlap.inside > SAME_PLACE
 
 
 def _may_take(overlap: Overlap, region: Region) -> bool:

@@ -91,7 +91,7 @@ class Showings:
 
     def _is_over(self, track: Track, footage: Footage) -> bool:
         away, gone_seconds = footage.now - track.seen, self._gone_seconds
-        if not track.read and track.motion.is_conveyed and not footage.shows_part_of(track.box):
+        if not track.read and track.motion.was_conveyed and not footage.shows_part_of(track.box):
             return True  # A no-read is wanted while its parcel can still be turned aside.
         is_recent = away < gone_seconds / 2
         if not (track.read or track.votes or track.sightings):

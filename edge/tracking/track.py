@@ -24,6 +24,7 @@ _LEAST_FRAMES = 5  # Of a no-read.
 _LONGEST_PICTURE = 800  # Pixels.
 _LEAST_FIXTURE_AGE = 8  # Frames.
 _MOST_FIXTURE_AGE = 60  # Frames. A slower label is followed well enough with its fixtures in the picture.
+_CLEAR_CORRELATION = 0.93  # Nothing stands in front of a label that matches so well.
 _CHANGING_SHARE = 0.15  # Of the cells. A label that changes fewer is too faint or slow to show what is fixed.
 _NOTABLE_FIXTURE_SHARE = 0.15  # Of the middle of a label.
 _DIFFERENT_SHARE = 0.35  # Of the fingerprint, which no change of light or focus alters.
@@ -131,6 +132,7 @@ class Track:
         self.frames, self.missed_looks = max(self.frames, other.frames), 0
         self.is_located |= other.is_located
         self.is_piece |= other.is_piece
+        self.motion.was_conveyed |= other.motion.was_conveyed
 
     def outline(self, corners: Corners, footage: Footage) -> None:
         """Learn its looks afresh, at a place that the Reader has given."""
@@ -153,6 +155,18 @@ class Track:
         self.template.area = area
         self.corners = corners_of(*map(area.to_frame, self._own_corners))
         self.box, self.code = box_of(self.corners), Area.of(self.corners)
+
+    def shift(self, step: complex) -> None:
+        if step:
+            x, y, (a, b, c, d) = step.real, step.imag, self.corners
+            self.corners = (
+                (a[0] + x, a[1] + y),
+                (b[0] + x, b[1] + y),
+                (c[0] + x, c[1] + y),
+                (d[0] + x, d[1] + y),
+            )
+            self.box = self.box[0] + x, self.box[1] + y, self.box[2] + x, self.box[3] + y
+            self.template.area, self.code = self.template.area.moved(step), self.code.moved(step)
 
     def note_seen(self, footage: Footage) -> None:
         """It has been found where it is placed."""
@@ -195,7 +209,8 @@ class Track:
         """Cells that stay as they are while the whole label moves over them stand in front of it."""
         self.fixture_age, age = NO_FIXTURES, _LEAST_FIXTURE_AGE
         velocity = self.motion.velocity
-        if velocity == 0 or footage.is_noisy:
+        is_clear = self.read and self.correlation > _CLEAR_CORRELATION and not self.has_met_fixtures
+        if velocity == 0 or is_clear or footage.is_noisy:
             return
         if velocity:
             length = sum(abs((side / velocity).real) for side in self.code[1:]) / footage.interval
@@ -204,7 +219,7 @@ class Track:
         if age > _MOST_FIXTURE_AGE or not self._changes_cells:
             return
         self.fixture_age = age
-        if velocity and not self.has_met_fixtures and (not self.read or self.correlation < 0.95):
+        if velocity and not self.has_met_fixtures:
             middle = box_of(self.code.part((-0.35, -0.25, 0.35, 0.25)))
             fixed = footage.fixture_ages()[slices_of(middle, CELL)] >= age
             is_solid = min(fixed.shape) > 2 and not footage.cuts(middle)

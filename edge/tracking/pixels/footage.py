@@ -9,7 +9,7 @@ from edge.tracking.pixels.area import Box
 
 CELL = 4
 """The frame's pixels along a cell, the unit in which change is noted."""
-BORDER = 4
+BORDER = 6
 """Pixels. A region that comes closer to the border may go on beyond it."""
 NO_FIXTURES = 256
 Source = tuple[Gray, int, Gray, int]
