@@ -75,7 +75,9 @@ def _try(track: Track, region: Region | None, codes_read: int, footage: Footage)
     if not (in_turn or is_clearer or is_elsewhere):
         return None
     is_thorough = patience.is_clearer(clarity, _MUCH_CLEARER) or (in_turn and patience.is_thorough())
-    is_thorough &= not (track.has_met_fixtures and track.reason and track.fixture_age < NO_FIXTURES and not is_clearer)
+    is_thorough &= not (
+        track.has_met_fixtures and track.reason and track.fixture_age < NO_FIXTURES and not is_clearer
+    )
     patience.note_try(footage, centre, clarity, in_turn)
     whole = Region(corners, kind, track.score)
     attempt = Attempt.at(whole) if track.is_located or track.votes else weak_attempt(whole, codes_read)

@@ -59,8 +59,7 @@ def follow(tracks: Sequence[Track], footage: Footage) -> None:
             track.note_fixtures(footage)
             forecast = _forecast(track, footage)
             match = track.template.find(footage, forecast, track.fixture_age)
-            is_steady = track.motion.is_conveyed or not track.read
-            if track.has_met_fixtures and is_steady and track.fixture_age < NO_FIXTURES:
+            if track.fixture_age < NO_FIXTURES and _may_be_misled(track, match, forecast, footage):
                 match = _between_fixtures(track, match, forecast, footage)
         if match and _is_possible(track, match) and match.correlation >= _good(track):
             _accept(track, match, footage)
@@ -158,6 +157,17 @@ def _is_leaving(track: Track, footage: Footage) -> bool:
     return is_past and bool(track.motion.velocity) and (track.motion.is_conveyed or not track.read)
 
 
+def _may_be_misled(track: Track, match: Match, forecast: Area, footage: Footage) -> bool:
+    """By something that stands still in front of the label."""
+    if track.read:
+        return track.has_met_fixtures and track.motion.is_conveyed
+    step = forecast.centre - track.template.area.centre
+    if not track.has_met_fixtures and abs(match.area.centre - forecast.centre) > abs(step) / 2 > _SURPRISE:
+        at_match = track.code.moved(match.area.centre - track.template.area.centre)
+        return track.fingerprint.compare(footage, at_match, track.fixture_age).different > 0.5
+    return track.has_met_fixtures
+
+
 def _between_fixtures(track: Track, match: Match, forecast: Area, footage: Footage) -> Match:
     """Two frames may share so little of the label that only the moving change shows where it has gone."""
     is_seen = match.visible >= _LEAST_VISIBLE and match.correlation >= _LEAST_CORRELATION_ELSEWHERE
@@ -205,7 +215,7 @@ def _search(
     step = forecast.centre - template.area.centre
     if track.motion.velocity is None:
         reach = _FIRST_STEP * max(footage.width, footage.height)
-    elif track.motion.is_conveyed and step:
+    elif step and (track.motion.is_conveyed or track.has_met_fixtures):
         reach = 1.2 * abs(step)
     else:
         reach = _JERK * template.area.size + abs(step)
