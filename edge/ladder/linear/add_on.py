@@ -46,7 +46,10 @@ def _is_blank_beyond(candidate: Candidate) -> bool:
     redrawing, tones = candidate.redrawing, candidate.profile.tones
     last, module = redrawing.bounds[-1], redrawing.last_module * (-1 if redrawing.backwards else 1)
     first, end = sorted(round(last + modules * module) for modules in _USUAL_GAP)
-    return 0 <= first < end <= len(tones) and tones[first:end].min() > redrawing.papers[-1] - redrawing.contrasts[-1] / 4
+    return (
+        0 <= first < end <= len(tones)
+        and tones[first:end].min() > redrawing.papers[-1] - redrawing.contrasts[-1] / 4
+    )
 
 
 def _digits(patterns: list[str]) -> str | None:

@@ -51,13 +51,20 @@ class End:
         self.papers, self._boldness = redrawing.papers[order], boldness(redrawing)[order]
         self.contrast = max(redrawing.contrasts[order][1], 1)
         self._row = sum(self.profile.rows) / 2
-        points = (self.column, self._row), (self.column + self.outward, self._row), (self.column, self._row + 1)
+        points = (
+            (self.column, self._row),
+            (self.column + self.outward, self._row),
+            (self.column, self._row + 1),
+        )
         origin, out, down = starmap(complex, self.profile.strip.in_frame(points).tolist())
         self._origin, self._out, self._down = origin, out - origin, down - origin
         height, width = self.profile.strip.frame.shape
         self.margin = min(
             ((side if step > 0 else 0) - here) / step if step else math.inf
-            for here, step, side in ((origin.real, self._out.real, width), (origin.imag, self._out.imag, height))
+            for here, step, side in (
+                (origin.real, self._out.real, width),
+                (origin.imag, self._out.imag, height),
+            )
         )
         """Modules to the frame's border."""
 
@@ -105,7 +112,13 @@ class End:
         own, middle = slopes[:, :end].max(1), slice(_ROWS // 4 + 1, -_ROWS // 4 - 1)
         # A slanting cover, or a spot of glare, leaves the next bars in view in some rows.
         next_to = slopes[middle, end + self._past : end + round(self._quiet_modules * FINE) - 2].max(1)
-        if np.count_nonzero(next_to > own[middle].mean() / 3 + _NOISE_DEVIATIONS * sorted(next_to.tolist())[len(next_to) // 2]) >= 2:
+        if (
+            np.count_nonzero(
+                next_to
+                > own[middle].mean() / 3 + _NOISE_DEVIATIONS * sorted(next_to.tolist())[len(next_to) // 2]
+            )
+            >= 2
+        ):
             return True
         if not bars:
             return False
