@@ -50,7 +50,7 @@ class Belt:
         hazards: Collection[str] = (),
         planted: Mapping[int, str] | None = None,
     ) -> None:
-        """`planted` gives labels a hazard by their place in line. It may be "distance", which takes fusion."""
+        """`planted` gives hazards by the place in line. One is "distance", which takes fusion."""
         rng = np.random.default_rng(seed)
         self._line = Line(hazards, seed)
         self._parcels = [_with_hazard(parcel, hazards) for parcel in _lay_out(rng, labels)]
