@@ -12,7 +12,6 @@ from tools.debian.wheel import CHECKOUT
 RELEASED_FILES = CHECKOUT / "tests/released"
 # What a test machine can do without. Unpacking less is most of the time saved.
 _LEFT_OUT = [
-    "/usr/lib/python3/dist-packages/numpy/*tests/*",
     *(f"/usr/share/{name}/*" for name in ("doc", "man", "locale", "info")),
     *(f"/lib/modules/*/kernel/{name}/*" for name in ("sound", "net", "fs/xfs", "fs/btrfs")),
     *(
@@ -41,7 +40,9 @@ class Root:
         options += ['--aptopt=Acquire::Retries "5"']
         if architecture == "arm64":  # Bootstrapped in a user namespace, which may not mount these.
             options += ["--skip=check/qemu,chroot/mount/proc,chroot/mount/sys"]
-        subprocess.run(["mmdebstrap", "--quiet", *options, release, self.folder], check=True)
+            # Emulated, compiling all of Debian's NumPy ahead of time takes over a minute.
+            options += ['--essential-hook=ln -s /bin/true "$1/usr/sbin/py3compile"']
+        _run_quietly(["mmdebstrap", "--verbose", *options, release, str(self.folder)], dict(os.environ))
         if authorities := ssl.get_default_verify_paths().cafile:  # This machine may be behind a proxy.
             shutil.copy(authorities, self.folder / "etc/authorities.pem")
             self.write("etc/pip.conf", "[global]\ncert = /etc/authorities.pem\n")
@@ -51,22 +52,23 @@ class Root:
         (self.folder / name).write_text(text)
 
     def run(self, script: str) -> str:
-        """Its output, which is shown only if it fails."""
+        """A shell script, for its output."""
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         environment |= {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "LC_ALL": "C.UTF-8"}
         enter = _ENTER.format(_CPUINFO if (self.folder / "cpuinfo").exists() else "")
-        result = subprocess.run(
-            ["unshare", "--mount", "--pid", "--kill-child", "sh", "-c", enter, self.folder, script],
-            env=environment | {"DEBIAN_FRONTEND": "noninteractive", "HOME": "/root", "SYSTEMD_OFFLINE": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
+        return _run_quietly(
+            ["unshare", "--mount", "--pid", "--kill-child", "sh", "-c", enter, str(self.folder), script],
+            environment | {"DEBIAN_FRONTEND": "noninteractive", "HOME": "/root", "SYSTEMD_OFFLINE": "1"},
         )
-        if result.returncode:
-            raise SystemExit(
-                f"{script}\nfailed with {result.returncode}:\n{result.stdout[-3000:]}{result.stderr}"
-            )
-        return result.stdout
+
+
+def _run_quietly(command: list[str], environment: dict[str, str]) -> str:
+    """Its output, whose end is shown only if it fails."""
+    result = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+    output, errors = (each.decode(errors="replace") for each in (result.stdout, result.stderr))
+    if result.returncode:
+        raise SystemExit(f"{command}\nfailed with {result.returncode}:\n{output[-4000:]}{errors[-4000:]}")
+    return output
 
 
 def expect(condition: object, claim: str) -> None:
