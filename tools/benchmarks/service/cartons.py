@@ -27,6 +27,7 @@ from tools.benchmarks.service.belt import generated
 from tools.benchmarks.service.line import ITEM, LOT, VERDICTS, Line, draw_cartons, with_plc
 
 _PIN = 27
+_EYE = 30  # Its column. A code has passed it by the time that it is wholly in view.
 _RULES = f"""
 [log]
 path = "events.db"
@@ -96,7 +97,7 @@ def measure_cartons(count: int, seed: int, is_triggered: bool, folder: Path) -> 
 def measure_answers(count: int, seed: int, folder: Path) -> dict[str, Any]:
     """Played live, with the eye at the border, so that the trigger comes first and the read completes it."""
     line = Line(draw_cartons(count, seed, ["wrong lot"])[0], seed=seed)
-    config = _config(folder, True, f"zone = [0, 0, 240, {line.size[1]}]")
+    config = _config(folder, True, f"zone = [0, 0, {2 * _EYE}, {line.size[1]}]")
     read_at: dict[str, float] = {}
     arrived: dict[str, float] = {}
     update = Tracker.update
@@ -117,7 +118,7 @@ def measure_answers(count: int, seed: int, folder: Path) -> dict[str, Any]:
             plc.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             threading.Thread(target=listen, args=(plc,), daemon=True).start()
             blocked = None
-            for index, (image, blocking) in enumerate(line.frames(eye=60)):
+            for index, (image, blocking) in enumerate(line.frames(eye=_EYE)):
                 if blocking not in (None, blocked):
                     plc.sendall(b"+")
                     blocked = blocking
