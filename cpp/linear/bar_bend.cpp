@@ -20,7 +20,7 @@ namespace hot {
 EDGE_KERNEL void order_rows(float* __restrict lower, float* __restrict upper, int width) {
   for (int x = 0; x < width; ++x) {
     const float one = lower[x], other = upper[x];
-    lower[x] = one < other ? one : other, upper[x] = one < other ? other : one;
+    lower[x] = std::min(one, other), upper[x] = std::max(one, other);
   }
 }
 

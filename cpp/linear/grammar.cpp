@@ -60,11 +60,9 @@ Widths measure_widths(const std::vector<Character>& characters, const std::vecto
   return widths;
 }
 
-}  // namespace
-
-Candidate nearest_characters(const Grammar& grammar, const std::vector<float>& measured) {
+// `spread` is in the edges' unit, and `best` gets the characters' distance from the edges.
+Candidate parse(const Grammar& grammar, const std::vector<float>& measured, float spread, float& best) {
   const int count = measured.size(), places = grammar.places.size();
-  const auto [narrow, spread] = measure_narrow(measured.data(), count);
   std::vector<float> edges = measured;
   for (int edge = 0; edge < count; ++edge) edges[edge] += edge % 2 ? -spread / 2 : spread / 2;
 
@@ -93,7 +91,7 @@ Candidate nearest_characters(const Grammar& grammar, const std::vector<float>& m
         for (const int next : grammar.places[place].next) extend(edge, place, cost, next);
 
   int place = -1;
-  float best = kUnreached;
+  best = kUnreached;
   for (int last = 0; last < places; ++last)
     if (const float cost = steps[(count - 1) * places + last].cost;
         grammar.places[last].next.empty() && cost < best)
@@ -110,7 +108,21 @@ Candidate nearest_characters(const Grammar& grammar, const std::vector<float>& m
   std::reverse(candidate.characters.begin(), candidate.characters.end());
   std::reverse(candidate.bounds.begin(), candidate.bounds.end());
   candidate.widths = measure_widths(candidate.characters, edges);
+  return candidate;
+}
+
+}  // namespace
+
+Candidate nearest_characters(const Grammar& grammar, const std::vector<float>& edges) {
+  const auto [narrow, spread] = measure_narrow(edges.data(), edges.size());
+  float distance = 0, unspread_distance = 0;
+  Candidate candidate = parse(grammar, edges, spread, distance);
   candidate.spread = spread / narrow;
+  // Characters with very wide elements may have too few narrow ones to show the spread.
+  if (grammar.places[1].unlisted) {
+    const Candidate unspread = parse(grammar, edges, 0, unspread_distance);
+    if (unspread_distance < distance) return unspread;
+  }
   return candidate;
 }
 

@@ -10,7 +10,7 @@ from edge.ladder.linear.extent import fitted_strips, is_evenly_spaced, is_genera
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.profile import Profile, measure
 from edge.ladder.linear.restored import Restorer
-from edge.ladder.linear.stacked import read_databar, read_film, read_layers
+from edge.ladder.linear.stacked import has_rows_of_bars, read_databar, read_film, read_layers
 from edge.ladder.linear.strip import FINE_ROWS, NARROW, Array, Rows, Strip
 from edge.ladder.linear.verdicts import Verdicts
 from edge.ladder.steps import COMPARED_CHARACTERS_A_STEP, STRIP_PIXELS_A_STEP
@@ -81,6 +81,9 @@ class LinearClimb(Climb):
 
     def shows_slats(self) -> bool:
         return self.depth < Depth.FULL and self.saw_nothing() and is_evenly_spaced(self.strip.most_edges)
+
+    def shows_rows(self) -> bool:
+        return self.saw_nothing() and has_rows_of_bars(self.strip)
 
     def may_be_film(self) -> bool:
         return self.saw_nothing() and 0 < len(self.strip.most_edges) <= _MOST_FILM_EDGES
@@ -163,12 +166,12 @@ FILE_RUNGS = {
     "stacked/film-file": _FILM,
 }
 """On a generator's file, whose bars need no straightening."""
-FIRST_RUNGS = {"plain": Rung(Depth.GLANCE, always, 1, _plain), "stacked/film": _FILM}
+FIRST_RUNGS = {"plain": Rung(Depth.GLANCE, always, 1, _plain), "stacked/located": _DATABAR._replace(applies=LinearClimb.shows_rows), "stacked/film": _FILM}
 """On the region as it was located. A film's clock track looks like slats, which go no further."""
 STRIP_RUNGS = {
     "fitted": Rung(Depth.GLANCE, always, 3, _fitted),
     "followed": Rung(Depth.GLANCE, LinearClimb.is_unread, 1, _followed),
-    "stacked": _DATABAR,
+    "stacked": _DATABAR._replace(depth=Depth.FULL),
     "stacked/layers": Rung(Depth.USUAL, LinearClimb.saw_nothing, 1, partial(_stacked, read_layers)),
     "bars": Rung(Depth.GLANCE, LinearClimb.restores, 2, _bars),
     "bicubic": Rung(Depth.GLANCE, lambda climb: climb.restore in ("bicubic", "mosaic"), 1, _bicubic),

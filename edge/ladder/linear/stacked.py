@@ -25,6 +25,7 @@ _ROWS = 96  # Of the strip: eight for each of the most rows that a symbol has.
 _HEADROOM = 1.4  # Times the region's height is sampled, since an outline is rough.
 _ONE_ROW_HEADROOM = 5  # The same, where the region holds only some of the rows.
 _SAME_BARS = 0.7  # Likeness of two rows of the strip that show the same row of the symbol.
+_CLEAR_BARS = 0.9  # The same, which a third of the rows must reach.
 _WIDEST_SPACE = 11  # Modules. A finder pattern has one of 9.
 _WIDEST_SEPARATOR = 4  # Modules between two rows, besides the strip's own coarseness.
 _LEAST_ROW_EDGES = 16  # Of a last row with one character.
@@ -177,3 +178,10 @@ def has_layers(code: Strip) -> bool:
     """Whether the upper bars differ from the lower ones."""
     sixths = core.shrink(code.coarse, code.coarse.shape[1], 6, 1)
     return core.row_slopes(sixths[1::3, code.coarse_code])[2][0] < _LAYERED
+
+
+def has_rows_of_bars(code: Strip) -> bool:
+    """Whether bars run on from most rows to the next, but not from top to bottom."""
+    likeness = core.row_slopes(code.coarse[:, code.coarse_code])[2]
+    rim = code.height // 6
+    return sorted(likeness)[2 * code.height // 3] > _CLEAR_BARS and (min(likeness[rim:-rim]) < _SAME_BARS or has_layers(code))
