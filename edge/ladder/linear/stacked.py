@@ -1,7 +1,7 @@
 """Codes that look linear but need several rows at once."""
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise, product
+from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -54,16 +54,20 @@ def read_databar(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
 
 def _like_rows(strip: Strip) -> Iterator[Rows]:
     """The runs of rows that show the same bars, inside the frame."""
-    middles = strip.in_frame([(strip.width / 2, row + 1) for row in range(strip.height - 1)])
+    middles = strip.in_frame([(strip.width / 2, row + 0.5) for row in range(strip.height)])
     inside = ((middles > 0) & (middles < strip.frame.shape[::-1])).all(1)
-    likeness = np.array(core.row_slopes(strip.coarse[:, strip.coarse_code])[2])
+    tones = strip.coarse[:, strip.coarse_code].astype(np.float32)
+    slopes = (tones[:, 2:] - tones[:, :-2]) * inside[:, None]
+    shared = slopes @ slopes.T
+    # Each row is compared with its run's first, since under blur it always resembles the one before.
+    is_alike = (2 * shared > _SAME_BARS * (shared.diagonal() + shared.diagonal()[:, None])).tolist()
     top = 0
-    for is_alike, group in groupby(inside & (likeness > _SAME_BARS)):
-        bottom = top + len(list(group))
-        if is_alike and bottom - top >= 2:
-            rim = (bottom - top) // 4  # Blur mixes the separator into it.
-            yield top + rim, bottom + 1 - rim
-        top = bottom
+    for row in range(1, strip.height + 1):
+        if row == strip.height or not is_alike[top][row]:
+            if row - top > 2:
+                rim = (row - top) // 4  # Blur mixes the separator into it.
+                yield top + rim, row - rim
+            top = row
 
 
 def _redraw_row(profile: Profile, grammars: tuple[str, ...]) -> _Row | None:
@@ -129,14 +133,13 @@ def _as_read(decoded: Decoded, stack: list[_Row], strip: Strip) -> Read:
 
 def read_film(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
     """A film's edge has a track of even bars, which times the bits in the track beside it."""
-    strip = Strip(code.frame, code.pose._replace(height=_HEADROOM * code.pose.height), _ROWS // 2, code.width)
-    profiles = [measure(strip, rows, inverted) for rows in _like_rows(strip)]
-    for pair in pairwise(profiles):
-        for clock, data in pair, pair[::-1]:
-            timing = _redraw_row(clock, ("film-clock",))
-            if timing and (picture := _draw_film(timing.redrawing, data.tones)) is not None:
-                stack = [_Row(each.rows, timing.redrawing) for each in pair]
-                return [_as_read(each, stack, strip) for each in decoder.decode(picture, _FILM, "fixed")[:1]]
+    eighth = code.height / 8
+    tracks = [measure(code, (round(top * eighth), round((top + 2) * eighth)), inverted) for top in (1, 5)]
+    for clock, data in tracks, tracks[::-1]:
+        timing = _redraw_row(clock, ("film-clock",))
+        if timing and (picture := _draw_film(timing.redrawing, data.tones)) is not None:
+            stack = [_Row(each.rows, timing.redrawing) for each in tracks]
+            return [_as_read(each, stack, code) for each in decoder.decode(picture, _FILM, "fixed")[:1]]
     return []
 
 
