@@ -19,4 +19,5 @@ PYBIND11_MODULE(_core, module) {
   edge::bind_linear(module);
   edge::bind_matrix(module);
   edge::bind_tracking(module);
+  edge::bind_fusion(module);
 }

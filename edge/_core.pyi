@@ -151,3 +151,23 @@ def compare_fingerprints(was: NDArray[Any], now: NDArray[Any], /) -> tuple[float
 def measure_change(now: _Plane, reference: _Plane, threshold: int, /) -> tuple[int, float]: ...
 def age_cells(now: _Plane, reference: _Plane, ages: _Plane, lit_ages: _Plane, threshold: int, /) -> None: ...
 def measure_detail(plane: _Plane, /) -> _Plane: ...
+def align(
+    tones: NDArray[Any],
+    weights: NDArray[Any],
+    picture: _Plane,
+    clear: _Plane,
+    guess: Sequence[float],
+    radius: int,
+    /,
+) -> tuple[list[float], float, float, float]: ...
+def compare_blocks(
+    known: NDArray[Any], known_weights: Any, tones: NDArray[Any], weights: Any, gain: float, side: int, /
+) -> NDArray[Any]: ...
+def scatter(
+    picture: _Plane,
+    to_cells: Sequence[float],
+    trust: NDArray[Any],
+    tones: NDArray[Any],
+    weights: NDArray[Any],
+    /,
+) -> None: ...

@@ -49,5 +49,6 @@ void bind_published(py::module_& module);
 void bind_linear(py::module_& module);
 void bind_matrix(py::module_& module);
 void bind_tracking(py::module_& module);
+void bind_fusion(py::module_& module);
 
 }  // namespace edge

@@ -10,7 +10,7 @@ namespace edge::linear {
 namespace {
 
 constexpr float kUnreached = std::numeric_limits<float>::infinity();
-constexpr float kChanceDistance = 0.13f;  // An edge. Any stripes come this near to some unlisted pattern.
+constexpr float kChanceDistance = 0.13f;    // An edge. Any stripes come this near to some unlisted pattern.
 constexpr float kLoneElementWeight = 0.3f;  // Beside a bar with its space, which ink spread leaves alone.
 
 // In square modules. A gap, which is always last, may have any width.

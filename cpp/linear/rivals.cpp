@@ -9,16 +9,17 @@ namespace {
 
 constexpr int kReach = Drawing::kReach;
 constexpr int kOverlap = 8;  // Samples beyond a character that still show a change in it.
-// Half the number of independent residuals in a character of seven modules. With the noise unknown, the likelihood of a sum
-// of squares falls with this power of it.
+// Half the number of independent residuals in a character of seven modules. With the noise unknown, the
+// likelihood of a sum of squares falls with this power of it.
 constexpr float kSharpness = 5;
-constexpr float kGrowth = 0.75f;  // The power of its width by which a character has more; damage is local.
-constexpr float kSharpBlur = 0.7f;     // Modules. More blur leaves fewer independent residuals.
-constexpr float kModelError = 0.002f;  // Share of the signal that no drawing is trusted to be right within.
-constexpr float kGlareDeviations = 3;  // A sample this much lighter than paper shows glare or a cover.
-constexpr float kLeastGlare = 0.05f;   // Share of the contrast.
+constexpr float kGrowth = 0.75f;    // The power of its width by which a character has more; damage is local.
+constexpr float kSharpBlur = 0.7f;  // Modules. More blur leaves fewer independent residuals.
+constexpr float kModelError = 0.002f;   // Share of the signal that no drawing is trusted to be right within.
+constexpr float kGlareDeviations = 3;   // A sample this much lighter than paper shows glare or a cover.
+constexpr float kLeastGlare = 0.05f;    // Share of the contrast.
 constexpr float kCleanMisfit = 0.005f;  // Of the contrast squared.
-constexpr float kNearSteps = 2.5f;  // By which a near pattern's edges are off in all; a step is a module, or wide less narrow.
+constexpr float kNearSteps =
+    2.5f;  // By which a near pattern's edges are off in all; a step is a module, or wide less narrow.
 constexpr int kMostReplacements = 4, kRoundsAfterReplacing = 3;
 
 namespace hot {

@@ -51,12 +51,15 @@ class Remains:
         tones = _Tones(self._pixels, self._mask(_INNER), near & ~self._mask(1))
         if tones.paper < _DARK_PAPER or tones.signal < _LEAST_SIGNAL:
             return Diagnosis("too dark")
+        is_saturated = (self._pixels[near] >= _WHITE).sum() > _LEAST_GLARE * near.sum()
+        if is_saturated and not tones.has_white_paper:
+            return Diagnosis("glare")
         runs_together = tones.modulation < _LEAST_MODULATION
         if self._step == 1 and tones.fineness > (_IN_FOCUS if runs_together else _PIXEL_FINE):
             return Diagnosis("too small", round(_SMALL_MODULE[self._kind] * tones.modulation, 1))
         if runs_together:
             return Diagnosis("blurred")
-        if (self._pixels[near] >= _WHITE).sum() > _LEAST_GLARE * near.sum() and not tones.is_black_on_white:
+        if is_saturated and tones.ink > _DARK_PAPER:  # Overexposed; black on white is a drawn picture.
             return Diagnosis("glare")
         on_borders = (self._pixels[side][near[side]] for side in self._borders)
         if self._at_border or any(line.size and line.std() > tones.half_contrast / 2 for line in on_borders):
@@ -101,8 +104,7 @@ class _Tones:
         self.paper = max(bright, mean + math.sqrt(variance))
         self.signal = self.half_contrast / math.sqrt(noise + 1)
         self.modulation = math.sqrt(variance) / self.half_contrast
-        self.is_black_on_white = dim >= _WHITE and np.percentile(tones[inside], 25) < _DARK_PAPER
-        """As in a drawn picture, whose white is its paper."""
+        self.has_white_paper, self.ink = dim >= _WHITE, float(np.percentile(tones[inside], 25))
         fine_energy, coarse_energy = (
             max(float(energy[inside].mean()) - noise * unit, 1e-3)
             for energy, unit in zip((fine, coarse), _of_unit_noise()[1:], strict=True)

@@ -14,8 +14,8 @@ class Evidence:
     """Tones on a grid that is fixed to the code: its modules, a profile across its bars, or fine pixels."""
 
     tones: NDArray[Any]
-    weights: NDArray[Any] | float
-    """How far each tone, or all alike, can be believed. Glare, a cover and the frame's outside weigh 0."""
+    weights: Any
+    """How far each tone can be believed, or one number for all. Glare and covers weigh 0."""
     pose: Points
     """Where the grid's four corners lie in the frame."""
 

@@ -72,12 +72,16 @@ def _try(track: Track, region: Region | None, codes_read: int, footage: Footage)
     is_elsewhere = patience.has_travelled(centre, footage, _TRAVEL_TO_REGION if region else _TRAVEL_TO_RETRY)
     is_elsewhere &= bool(region) or track.is_located
     in_turn = patience.has_waited(footage)
-    if not (in_turn or is_clearer or is_elsewhere):
+    if not (in_turn or ((is_clearer or is_elsewhere) and (track.votes or not track.is_fused))):
         return None
     is_thorough = patience.is_clearer(clarity, _MUCH_CLEARER) or (in_turn and patience.is_thorough())
     is_thorough &= not (
         track.has_met_fixtures and track.reason and track.fixture_age < NO_FIXTURES and not is_clearer
     )
+    # A moving label's first thorough try waits a frame, in which fusion may take it over.
+    if track.motion.velocity and patience.tries < 2:
+        is_thorough = patience.tries == 1
+    is_thorough &= not track.is_fused
     patience.note_try(footage, centre, clarity, in_turn)
     whole = Region(corners, kind, track.score)
     attempt = Attempt.at(whole) if track.is_located or track.votes else weak_attempt(whole, codes_read)

@@ -53,6 +53,8 @@ class Track:
         self.reason: Reason | None = None
         self.picture: Gray | None = None
         self._picture_clarity = 0.0
+        self.is_fused = False
+        """Its frames are being added up, and the sum gets the thorough tries."""
         self.is_doubted = False
         """It has been taken for a read label by its place alone."""
 

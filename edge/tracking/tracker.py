@@ -11,8 +11,9 @@ from edge.errors import EdgeError
 from edge.frames import Gray, to_gray
 from edge.ladder.lone_code import lone_code_attempts
 from edge.reader import Reader
-from edge.results import Located, Read, Region
+from edge.results import Located, Region
 from edge.tracking import decoding, following, reads, regions
+from edge.tracking.gathering import Gathering
 from edge.tracking.labels import Label, LabelEvent
 from edge.tracking.lookout import Lookout
 from edge.tracking.pixels.darkness import NOISY, Darkness
@@ -38,6 +39,7 @@ class Tracker:
         """What the last frame took."""
         self._reader = reader or Reader()
         self._showings = Showings(away_seconds)
+        self._gathering = Gathering(self._reader)
         self._footage: Footage | None = None
         self._lookout, self._darkness = Lookout(), Darkness()
 
@@ -69,7 +71,7 @@ class Tracker:
         footage = self._advance(frame, float(seconds))
         is_moving = self._follow(frame, footage)
         for track in self._showings.take_over(footage):
-            self._showings.end(track)
+            self._end(track)
         is_look = self._lookout.is_due(footage, self._showings.tracks, is_moving)
         located = self._look(frame, footage) if is_look else {}
         if budget_ms is not None:
@@ -78,9 +80,10 @@ class Tracker:
         if is_look:
             self._read_lone_code(frame, footage, budget_ms)
             self._finish_look(located, footage)
+        self._fuse(frame, footage, budget_ms)
         for track in self._showings.followed():
-            if not track.read and (read := self._gather(track, frame, footage)):
-                reads.take_reads(self._showings, [(read, track)], footage)
+            if not track.read:
+                track.keep_picture(frame, footage)
         footage.levels.release_frame()
         self.stage_ms["track"] = _ms_since(began) - sum(self.stage_ms.values())
         return self._showings.take_events()
@@ -92,7 +95,7 @@ class Tracker:
 
     def _end_all(self) -> None:
         for track in sorted(self._showings.tracks, key=lambda each: each.seen):
-            self._showings.end(track)
+            self._end(track)
         self._showings.tracks, self._footage = [], None
 
     def _advance(self, frame: Gray, seconds: float) -> Footage:
@@ -172,10 +175,13 @@ class Tracker:
             ):
                 self._lookout.ask(footage.frames + _FRAMES_TO_SECOND_LOOK)
 
-    def _gather(self, track: Track, frame: Gray, footage: Footage) -> Read | None:
-        """Every frame that shows an unread label comes here, with the label followed to `track.corners`."""
-        track.keep_picture(frame, footage)
-        return None
+    def _fuse(self, frame: Gray, footage: Footage, budget_ms: float | None) -> None:
+        self._gathering.add(self._showings.tracks, frame, footage)
+        reads.take_reads(self._showings, self._gathering.read(footage, budget_ms), footage)
+
+    def _end(self, track: Track) -> None:
+        self._gathering.last_try(track)
+        self._showings.end(track)
 
 
 def _ms_since(began: float) -> float:

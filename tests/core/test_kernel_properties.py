@@ -391,3 +391,42 @@ def test_suppress_overlaps(seed, count, min_score):
     assert_ranked(settled, count)
     assert bool(settled) == any(score >= min_score for _, _, score in found)
     assert core.suppress_overlaps(found[:1] * 3, 0, 0.5) == core.suppress_overlaps(found[:1], 0, 0.5)
+
+
+def random_affine(rng):
+    return (np.float32([1, 0, 0, 0, 1, 0]) + rng.normal(0, rng.choice([0.01, 1, 1e6]), 6)).tolist()
+
+
+@seeded
+@given(planes(60), planes(), seeds, st.integers(0, 6))
+def test_align(known, picture, seed, radius):
+    rng = np.random.default_rng(seed)
+    weights = rng.random(known.shape, np.float32) * 3
+    found, correlation, *fit = core.align(
+        known.astype(np.float32), weights, picture, picture, random_affine(rng), radius
+    )
+    assert np.isfinite([*found, *fit]).all() and abs(correlation) < 1.01
+
+
+@seeded
+@given(planes(60), seeds, st.integers(1, 9))
+def test_compare_blocks(picture, seed, side):
+    tones = picture.astype(np.float32)
+    weights = np.random.default_rng(seed).uniform(0.5, 1, tones.shape).astype(np.float32)
+    blocks = core.compare_blocks(tones, weights, tones / 2 + 30, weights, 0.5, side)
+    assert blocks.shape == (-(-tones.shape[0] // side), -(-tones.shape[1] // side), 4)
+    assert np.abs(blocks[..., 1]).max() < 0.1 and np.allclose(blocks[..., 2], blocks[..., 3], atol=0.1)
+    assert blocks[0, 0, 3] == pytest.approx(
+        np.cov(tones[:side, :side].ravel() / 2, aweights=weights[:side, :side].ravel(), bias=True), abs=0.1
+    )
+
+
+@seeded
+@given(planes(60), seeds, st.integers(1, 4))
+def test_scatter(picture, seed, span):
+    trust = np.ones(picture.shape, np.float32)
+    tones, weights = np.zeros((2, span * picture.shape[0], span * picture.shape[1]), np.float32)
+    core.scatter(picture, [span, 0, 0, 0, span, 0], trust, tones, weights)
+    assert same(tones[::span, ::span], picture) and weights.sum() == picture.size
+    core.scatter(picture, random_affine(np.random.default_rng(seed)), trust, tones, weights)
+    assert picture.size <= weights.sum() <= 2 * picture.size and tones.max() <= picture.max() + 1e-3
