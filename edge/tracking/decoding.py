@@ -52,7 +52,8 @@ def _check(track: Track, region: Region | None, footage: Footage) -> Attempt | N
         return Attempt.at(region) if track.looks_different else _briefly(Attempt.at(region))
     is_doubted = track.is_doubted or track.likeness.different or track.correlation < _DOUBTFUL_CORRELATION
     is_stale = footage.changed and patience.frames_since_try(footage) >= _FRAMES_BETWEEN_CHECKS
-    if not ((is_doubted and patience.has_waited(footage)) or is_stale) or footage.cuts(track.box):
+    is_due = (is_doubted and patience.has_waited(footage)) or is_stale
+    if not is_due or (track.motion.is_conveyed and footage.cuts(track.box)):
         return None
     patience.note_check(footage)
     return Attempt(track.corners, track.kind, Depth.USUAL, _BRIEF_STEPS)

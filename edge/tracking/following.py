@@ -9,6 +9,7 @@ from edge.tracking.track import Track
 
 _LEAST_CORRELATION = 0.4  # At the forecast place, where chance has few places to choose from.
 _LEAST_CORRELATION_ELSEWHERE = 0.55
+_LEAST_CORRELATION_AFAR = 0.62
 _GOOD_SHARE = 0.8  # Of the label's usual correlation. A match this good ends the search.
 _LEAST_VISIBLE = 0.15
 _FULLY_VISIBLE = 0.5  # With less of the template in view, chance matches well too.
@@ -223,7 +224,8 @@ def _search(
     searches = [(template.area.moved(each), 0.0) for each in others if abs(each - step) > template.spacing]
     for expected, radius in [*searches, (forecast, reach)] if reach > NEAR * template.spacing else searches:
         match = template.find(footage, expected, track.fixture_age, radius)
-        if _merit(match) >= least and _is_possible(track, match) and not _is_taken(track, match, tracks):
+        is_enough = _merit(match) >= max(least, _LEAST_CORRELATION_AFAR if radius else 0)
+        if is_enough and _is_possible(track, match) and not _is_taken(track, match, tracks):
             best, least = match, _merit(match) + _BETTER
             if match.correlation >= _good(track):
                 break

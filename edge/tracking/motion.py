@@ -9,6 +9,7 @@ _STEADY_CHANGE = 0.1  # A velocity that changes by a smaller share is averaged w
 _VELOCITIES_KEPT = 5
 _TREMBLE = 4.0  # Pixels that a label at rest may be shaken by.
 _LEAST_RUN = 0.15  # Share of the view that a label travels one way before that is its heading.
+_LEAST_STRIDES = 2  # Of a run. One leap may be a false match.
 _MOST_SWERVE = 0.02  # Share of its run by which a label on a belt strays from a straight line.
 
 
@@ -25,7 +26,7 @@ class Motion:
         self.was_conveyed = False
         self.resting_since = now
         self._rest_place = self._run_start = centre
-        self._swerve = 0.0
+        self._swerve, self._strides = 0.0, 0
         self._velocities: deque[complex] = deque(maxlen=_VELOCITIES_KEPT)
 
     @property
@@ -50,11 +51,12 @@ class Motion:
         stride, self._rest_place, self.resting_since = centre - self._rest_place, centre, footage.now
         along = stride * abs(run) / run if abs(run) > _TREMBLE else abs(stride) + 0j
         if along.real < abs(along.imag):  # It has turned.
-            self._run_start, self._swerve = centre - stride, 0.0
+            self._run_start, self._swerve, self._strides = centre - stride, 0.0, 0
         else:
             self._swerve += along.imag
         run = centre - self._run_start
-        share = footage.share_of_view(run)
+        self._strides += 1
+        share = footage.share_of_view(run) if self._strides >= _LEAST_STRIDES else 0
         self.heading = run / abs(run) if share >= _LEAST_RUN else 0j
         self.crossed = share if abs(self._swerve) < _TREMBLE + _MOST_SWERVE * abs(run) else 0.0
         self.was_conveyed |= self.is_conveyed

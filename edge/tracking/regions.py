@@ -15,6 +15,7 @@ _MISSED_LOOKS = 3  # After so many, a thing that was never clearly a code is dro
 _ALIKE = 0.3  # The mutual overlap from which a region may be a lost label, or one of another kind.
 _WITHIN = 0.85  # A region with less of itself inside an outline shows more of the code.
 _WHOLLY_WITHIN = 0.97  # The same for a code longer than the view, of which each new bit counts.
+_WORN = 0.75  # With a lower correlation, a read label is learned again even if it cannot be read now.
 _HALF = 0.5  # An outline of which a whole code covers less was too large.
 _MOSTLY = 0.7  # A region that covers so much of an outline shows all that is known of the code.
 
@@ -30,9 +31,13 @@ def take_regions(showings: Showings, located: Located, footage: Footage) -> dict
         here, is_weak = showings.at(region.corners), index >= len(located.regions)
         explained = sum(each.inside for each in here if each.track.is_spoken_for and each.track.is_followed)
         if explained >= SAME_PLACE:
-            track = max(here, key=lambda each: (each.track.is_spoken_for, each.inside)).track
+            best = max(here, key=lambda each: (each.track.is_spoken_for, each.inside))
+            track, mutual = best.track, best.mutual
             if track.read and track.confirmed < footage.now and not is_weak:
                 taken.setdefault(track, region)
+                if track.correlation < _WORN and mutual > _HALF:
+                    track.outline(region.corners, footage)
+                    track.is_doubted = True
             continue
         if free := [each for each in here if each.track not in taken and _may_take(each, region)]:
             track = max(free, key=lambda each: (each.track.is_followed, each.mutual)).track
