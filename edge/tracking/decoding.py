@@ -7,7 +7,7 @@ from edge.ladder.attempts import weak_attempt
 from edge.ladder.climb import Attempt, Depth
 from edge.results import Region, RegionTrace
 from edge.tracking.pixels.area import Area, box_of
-from edge.tracking.pixels.footage import BORDER, NO_FIXTURES, Footage
+from edge.tracking.pixels.footage import BORDER, Footage
 from edge.tracking.track import Track
 
 _BRIEF_STEPS = 3  # Of a try between the thorough ones: the rungs that read a clear code.
@@ -68,21 +68,21 @@ def _try(track: Track, region: Region | None, codes_read: int, footage: Footage)
         return None
     if track.votes and not track.votes.is_worth_another(track.motion.travel, footage.now):
         return None
+    if not (track.is_located or region or patience.tries == 0):
+        return None  # A weak candidate is seldom a code, and its outline seldom fits for long.
     patience.note_clarity(clarity)
     is_clearer = patience.is_clearer(clarity, _CLEARER)
     is_elsewhere = patience.has_travelled(centre, footage, _TRAVEL_TO_REGION if region else _TRAVEL_TO_RETRY)
-    is_elsewhere &= bool(region) or track.is_located
     in_turn = patience.has_waited(footage)
     if not (in_turn or ((is_clearer or is_elsewhere) and (track.votes or not track.is_fused))):
         return None
-    is_thorough = patience.is_clearer(clarity, _MUCH_CLEARER) or (in_turn and patience.is_thorough())
-    is_thorough &= not (
-        track.has_met_fixtures and track.reason and track.fixture_age < NO_FIXTURES and not is_clearer
-    )
+    is_still_hidden = track.has_met_fixtures and track.reason is not None and not is_clearer
+    is_its_time = in_turn and patience.is_thorough() and not is_still_hidden
+    is_thorough = is_its_time or patience.is_clearer(clarity, _MUCH_CLEARER)
     # A moving label's first thorough try waits a frame, in which fusion may take it over.
     if track.motion.velocity and patience.tries < 2:
         is_thorough = patience.tries == 1
-    is_thorough &= not track.is_fused
+    is_thorough = (is_thorough or not track.is_located) and not track.is_fused
     patience.note_try(footage, centre, clarity, in_turn)
     whole = Region(corners, kind, track.score)
     attempt = Attempt.at(whole) if track.is_located or track.votes else weak_attempt(whole, codes_read)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from edge.tracking.pixels.appearance import NEAR, Match, Template
+from edge.tracking.pixels.appearance import NEAR, Likeness, Match, Template
 from edge.tracking.pixels.area import Area
 from edge.tracking.pixels.footage import NO_FIXTURES, Footage
 from edge.tracking.track import Track
@@ -164,27 +164,34 @@ def _may_be_misled(track: Track, match: Match, forecast: Area, footage: Footage)
         return track.has_met_fixtures and track.motion.is_conveyed
     step = forecast.centre - track.template.area.centre
     if not track.has_met_fixtures and abs(match.area.centre - forecast.centre) > abs(step) / 2 > _SURPRISE:
-        at_match = track.code.moved(match.area.centre - track.template.area.centre)
-        return track.fingerprint.compare(footage, at_match, track.fixture_age).different > 0.5
+        return _likeness_at(track, match.area, footage).different > 0.5
     return track.has_met_fixtures
+
+
+def _likeness_at(track: Track, area: Area, footage: Footage) -> Likeness:
+    code = track.code.moved(area.centre - track.template.area.centre)
+    return track.fingerprint.compare(footage, code, track.fixture_age)
 
 
 def _between_fixtures(track: Track, match: Match, forecast: Area, footage: Footage) -> Match:
     """Two frames may share so little of the label that only the moving change shows where it has gone."""
+    area, assumed, track.assumed = track.template.area, track.assumed, 0
     is_seen = match.visible >= _LEAST_VISIBLE and match.correlation >= _LEAST_CORRELATION_ELSEWHERE
     if is_seen and abs(match.area.centre - forecast.centre) < _SURPRISE:
-        track.assumed = 0
         return match
-    area = track.template.area
+    if match.correlation >= _good(track) and _likeness_at(track, match.area, footage).same >= _SURELY_SAME:
+        return match
     expected = forecast.centre - area.centre
     step = _step_of_change(track, footage, expected, abs(expected), ahead=expected)
     if step is None:
-        track.assumed += 1
-        if track.assumed > _MOST_ASSUMED or not (expected and footage.has_changed_within(track.box)):
+        track.assumed, step = assumed + 1, expected
+        may_have_stopped = (
+            not footage.has_changed_within(track.box) or _likeness_at(track, area, footage).same > 0.5
+        )
+        if track.assumed > _MOST_ASSUMED or may_have_stopped:
             return match
-        step = expected
-    else:
-        track.assumed = 0
+    if heading := track.motion.is_conveyed and track.motion.heading:
+        step = heading * (step / heading).real  # Change shows no movement along bars.
     if is_seen and abs(match.area.centre - area.centre - step) < _SURPRISE:
         return match
     return Match(area.moved(step), track.correlation, 1)

@@ -22,8 +22,9 @@ def take_reads(showings: Showings, reads: Sequence[tuple[Read, Track | None]], f
     taken: set[Track] = set()
     for read, owner in reads:
         here = showings.at(read.corners)
+        around = max((each.track.length for each in here if _is_part_of(read, each)), default=0)
         for other, *_ in here:
-            is_other_value = (other.read or other.votes) and not other.has_value(read)
+            is_other_value = (other.read or other.votes) and not (other.has_value(read) or around)
             if is_other_value and other.is_followed and (other.is_doubted or _is_replaced(other, read)):
                 other.lose()
         here = [each for each in here if each.track.is_followed]
@@ -41,8 +42,8 @@ def take_reads(showings: Showings, reads: Sequence[tuple[Read, Track | None]], f
                 showings.tracks.remove(other)
             elif track.read and other.read and other.has_value(read) and max(inside, covered) > SAME_PLACE:
                 other.lose()  # Two tracks have come to follow one label.
-            elif inside > SAME_PLACE and not track.read and is_part(read, other.length):
-                track.is_piece, track.piece_of = True, other.length
+        if around > track.length and not track.read:
+            track.is_piece, track.piece_of = True, around
         _vote(showings, track, read, footage)
     for track in showings.followed() if reads else ():
         if not (track.read or track.votes):
@@ -69,6 +70,15 @@ def settle(showings: Showings, track: Track, footage: Footage) -> None:
         _pin(track, vote.read, footage)
 
 
+def _is_part_of(read: Read, overlap: Overlap) -> bool:
+    """A weakly checked value from within a longer label, which may be followed or just carried on unseen."""
+    track = overlap.track
+    is_there = track.is_followed or (track.motion.is_conveyed and bool(track.motion.velocity))
+    return (
+        is_there and not read.strongly_checked and overlap.inside > SAME_PLACE and is_part(read, track.length)
+    )
+
+
 def _is_replaced(track: Track, read: Read) -> bool:
     """Another value is another label if it is sure, or if the modules have plainly changed."""
     return track.likeness.different > _REPLACED_SHARE or (
@@ -79,9 +89,14 @@ def _is_replaced(track: Track, read: Read) -> bool:
 def _track_with_value(showings: Showings, read: Read, here: Sequence[Overlap]) -> Track | None:
     if alike := [each for each in here if each.track.has_value(read)]:
         return max(alike, key=lambda each: (bool(each.track.read), each.mutual)).track
-    for track in showings.followed() if FORMATS[read.format].kind == "linear" else ():
-        if track.has_value(read) and identity.are_upper_and_lower(read.corners, track.corners):
-            return track
+    area = Area.of(read.corners)
+    for track in showings.followed():
+        if track.has_value(read):
+            is_beside = abs(track.code.centre - area.centre) < max(map(abs, area[1:])) / 2
+            if is_beside and track.likeness.same < _REPLACED_SHARE:  # It has slipped off.
+                return track
+            if track.kind == "linear" and identity.are_upper_and_lower(read.corners, track.corners):
+                return track
     return None
 
 
