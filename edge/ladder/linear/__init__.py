@@ -166,7 +166,11 @@ FILE_RUNGS = {
     "stacked/film-file": _FILM,
 }
 """On a generator's file, whose bars need no straightening."""
-FIRST_RUNGS = {"plain": Rung(Depth.GLANCE, always, 1, _plain), "stacked/located": _DATABAR._replace(applies=LinearClimb.shows_rows), "stacked/film": _FILM}
+FIRST_RUNGS = {
+    "plain": Rung(Depth.GLANCE, always, 1, _plain),
+    "stacked/located": _DATABAR._replace(applies=LinearClimb.shows_rows),
+    "stacked/film": _FILM,
+}
 """On the region as it was located. A film's clock track looks like slats, which go no further."""
 STRIP_RUNGS = {
     "fitted": Rung(Depth.GLANCE, always, 3, _fitted),

@@ -1,7 +1,7 @@
 """What lies beyond a symbol's ends. A part of a longer code can be a whole, valid symbol of some formats."""
 
 import math
-from itertools import starmap
+from itertools import pairwise, starmap
 
 import cv2
 import numpy as np
@@ -12,7 +12,7 @@ from edge.geometry import pairs
 from edge.ladder.linear.candidates import Candidate, propose
 from edge.ladder.linear.extent import is_generated
 from edge.ladder.linear.strip import Array, Rows
-from edge.ladder.linear.trust import SEARCHED, boldness
+from edge.ladder.linear.trust import SEARCHED, boldness, median
 from edge.native import core
 
 FINE = 3
@@ -92,11 +92,16 @@ class End:
         # The fit lets the outermost paper follow the quiet zone, so that further in says what it should be.
         outer, inner = self.papers[2:4]
         least, most = sorted((outer, outer + _LIGHT_TREND * (outer - inner)))
-        slack, tone = _SAME_PAPER[self._kind] * self.contrast + self.noise, sum(zone[-FINE:]) / FINE
+        # Light that changes quickly along the code, as a flickering lamp's does, may also turn at its end.
+        unevenness = median([abs(one - other) for one, other in pairwise(self.papers)])
+        slack, tone = (
+            _SAME_PAPER[self._kind] * self.contrast + self.noise + unevenness,
+            sum(zone[-FINE:]) / FINE,
+        )
         return bool(
             least - slack < tone < most + slack
-            and min(zone) > least - _MARK * self.contrast - self.noise
-            and not tone > _WHITE > np.median(self.papers) + slack
+            and min(zone) > least - _MARK * self.contrast - slack
+            and not tone > _WHITE > median(self.papers) + slack
             and min(self._boldness[:2]) > _FADED
         )
 
@@ -113,10 +118,7 @@ class End:
         # A slanting cover, or a spot of glare, leaves the next bars in view in some rows.
         next_to = slopes[middle, end + self._past : end + round(self._quiet_modules * FINE) - 2].max(1)
         if (
-            np.count_nonzero(
-                next_to
-                > own[middle].mean() / 3 + _NOISE_DEVIATIONS * sorted(next_to.tolist())[len(next_to) // 2]
-            )
+            np.count_nonzero(next_to > own[middle].mean() / 3 + _NOISE_DEVIATIONS * median(next_to.tolist()))
             >= 2
         ):
             return True

@@ -19,6 +19,11 @@ _SLIGHT_MOVE = 0.06  # Of the length; the strip's margin holds ends that are off
 _BAR_STRENGTH = 0.3  # Share of the strong columns' slope from which a column holds an edge.
 _SHORTEST_RUN = 0.3  # Of the region's length; a shorter run of bars is not the code.
 _LONGEST_SPACE = 0.075  # Of the code's length; EAN-8's is 0.06.
+_GLANCE = 200  # Samples a side, in the look at a picture's tones.
+_LEAST_PURE, _LEAST_PURE_INK = (
+    0.6,
+    0.02,
+)  # Shares of a generator's pixels with exactly its two tones, and either.
 _FLAWLESS = 0.4  # Gray levels by which a generator's bars vary along their length, even in a JPEG.
 _LEAST_UNEVENNESS = 1.2  # From one pair of bar and space to the next, codes change by about 1.45 times.
 
@@ -92,14 +97,13 @@ def is_evenly_spaced(edges: Array) -> bool:
 
 
 def is_generated(frame: Gray, pose: Pose) -> bool:
-    """Whether the picture is a generator's file, whose bars follow its pixels, and not a camera's frame."""
+    """Whether the picture is a generator's file: it has two pure tones, or its bars follow its pixels."""
+    glance = frame[:: len(frame) // _GLANCE + 1, :: frame.shape[1] // _GLANCE + 1]
+    ink, paper = (np.count_nonzero(glance == tone) / glance.size for tone in (glance.min(), glance.max()))
+    if _LEAST_PURE_INK < min(ink, paper) < 1 and ink + paper > _LEAST_PURE:
+        return True
     is_level = abs(pose.across.real) > abs(pose.across.imag)
     lines, middle = (frame, pose.centre.imag) if is_level else (frame.T, pose.centre.real)
-    for offset in 0, pose.height / 4:  # The middle of a stacked code is a separator.
-        index = int(min(max(middle + offset, 0), len(lines) - 1))
-        line, others = lines[index], lines[max(index - 2, 0) : index + 3].astype(np.int16)
-        darkest, lightest = line.min(), line.max()
-        has_two_tones = ((line == darkest) | (line == lightest)).all()
-        if darkest < lightest and (has_two_tones or np.abs(others - line).mean() < _FLAWLESS):
-            return True
-    return False
+    index = int(min(max(middle + pose.height / 4, 0), len(lines) - 1))  # A stacked code's middle is no row.
+    line, others = lines[index], lines[max(index - 2, 0) : index + 3].astype(np.int16)
+    return bool(line.min() < line.max() and np.abs(others - line).mean() < _FLAWLESS)

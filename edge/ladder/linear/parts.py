@@ -15,6 +15,7 @@ from edge.results import Read
 
 _MOST_ASIDE = 0.3  # Of their length, by which two parts' middles may be out of line.
 _WIDEST_GAP = 1.5  # Of their length.
+_WIDEST_COVER = 0.5  # The same, where the bars do not show in it.
 _WIDEST_STREAK = 3.5  # Modules. A narrower blank is a highlight or a scratch, not the space between labels.
 _IN_LINE = 2  # Modules by which a bar may miss its other part, if that is near.
 _ALIKE = 0.15  # Of their length, by which two parts differ in length and direction.
@@ -46,13 +47,19 @@ def are_parts_of_one(frame: Gray, one: Read, other: Read) -> bool:
     lean = offset.real * length / math.copysign(distance, offset.imag)
     between = Pose((upper.centre + lower.centre) / 2, 0.8 * upper.across, distance, lean)
     strip = Strip(frame, between, _ROWS)
-    if RowSlopes(strip.coarse).label_rows((0, 1))[1] == strip.height:
+    slopes, last = RowSlopes(strip.coarse), strip.height
+    # From both ends, since beside a faint label any texture has as much contrast as its bars.
+    if slopes.label_rows((0, 1))[1] == last and (not has_bars or slopes.label_rows((last - 1, last))[0] == 0):
         return True
     # A thin part's own lean is rough, so the better of the two decides.
     back = (upper.centre - lower.centre) / lower.across
     miss = min(abs(aside), abs(back.real - back.imag * lower.lean)) * length
     is_alike = abs(lower.across / upper.across - 1) < _ALIKE or abs(lower.across / upper.across + 1) < _ALIKE
-    if not (has_bars and is_alike) or miss > _IN_LINE * module + _BEND * distance:
+    if (
+        not (has_bars and is_alike)
+        or gap > _WIDEST_COVER * length
+        or miss > _IN_LINE * module + _BEND * distance
+    ):
         return False
     between = between._replace(across=_WIDER * upper.across)
     gap_seen = _Gap(Strip(frame, between, _ROWS), module)

@@ -187,4 +187,6 @@ def has_rows_of_bars(code: Strip) -> bool:
     """Whether bars run on from most rows to the next, but not from top to bottom."""
     likeness = core.row_slopes(code.coarse[:, code.coarse_code])[2]
     rim = code.height // 6
-    return sorted(likeness)[2 * code.height // 3] > _CLEAR_BARS and (min(likeness[rim:-rim]) < _SAME_BARS or has_layers(code))
+    return sorted(likeness)[2 * code.height // 3] > _CLEAR_BARS and (
+        min(likeness[rim:-rim]) < _SAME_BARS or has_layers(code)
+    )

@@ -27,10 +27,15 @@ _FADED = 0.5  # Boldness below which the bars may be those of an older label, sh
 _SURE_CHARACTER = 0.01  # Odds against it, below which a character owes nothing to the check.
 
 
+def median(values: list[float]) -> float:
+    """Many times quicker than NumPy's on a short list."""
+    return sorted(values)[len(values) // 2]
+
+
 def boldness(redrawing: core.Redrawing) -> list[float]:
     """At each bound, the share of the paper's light that ink takes, beside what is usual. Shade leaves it at 1."""
     shares = [ink / max(paper, 1) for ink, paper in zip(redrawing.contrasts, redrawing.papers, strict=True)]
-    usual = max(sorted(shares)[len(shares) // 2], 1e-3)
+    usual = max(median(shares), 1e-3)
     return [share / usual for share in shares]
 
 
@@ -62,10 +67,10 @@ def rival_odds(redrawing: core.Redrawing, grammar: Grammar) -> float:
 
 def explains(redrawing: core.Redrawing, grammar: Grammar, limits: Limits = PROPOSED) -> bool:
     may_hide_characters = grammar.has_free_length and max(redrawing.jumps) > _MOST_JUMP
-    with_rivals = sorted(odds for odds in redrawing.odds if odds) or [0]
+    with_rivals = [odds for odds in redrawing.odds if odds] or [0]
     return (
         redrawing.unexplained < limits.unexplained
-        and with_rivals[len(with_rivals) // 2] < limits.usual_odds
+        and median(with_rivals) < limits.usual_odds
         and not may_hide_characters
         and (grammar.check_values > 1 or min(boldness(redrawing)) > _FADED)
         and rival_odds(redrawing, grammar) < limits.odds
