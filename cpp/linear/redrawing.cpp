@@ -7,14 +7,18 @@ namespace edge::linear {
 namespace {
 
 constexpr int kMostRounds = 8;
-constexpr int kUnsureSamples = 6;   // At the far end of each quiet zone, where a border may be.
-constexpr float kIdealWide = 2.5f;  // Modules: in the middle of what decoders accept.
+constexpr int kUnsureSamples = 6;    // At the far end of each quiet zone, where a border may be.
+constexpr float kHeavyBlur = 0.9f;   // Modules, from which optics can make up for a wrong character.
+constexpr float kPromising = 0.04f;  // Share unexplained, below which most characters are right.
+constexpr float kIdealWide = 2.5f;   // Modules: in the middle of what decoders accept.
 
 Redrawing redraw(const Grammar& grammar, const Profile& profile, const Candidate& candidate, bool backwards,
                  bool settled) {
   Drawing drawing(backwards ? reversed(profile) : profile, candidate);
   drawing.fit(kMostRounds);
-  const Comparison comparison = settled ? settle(grammar, drawing) : compare_with_rivals(grammar, drawing);
+  Comparison comparison = settled ? settle(grammar, drawing) : compare_with_rivals(grammar, drawing);
+  if (settled && drawing.blur() > kHeavyBlur && comparison.unexplained < kPromising)
+    comparison = refit_doubts(grammar, drawing, comparison);
 
   Redrawing out{};
   out.backwards = backwards, out.edges = {0};

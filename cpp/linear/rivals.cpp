@@ -1,6 +1,7 @@
 #include "linear/rivals.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "common/kernel.h"
 
@@ -14,12 +15,15 @@ constexpr int kOverlap = 8;  // Samples beyond a character that still show a cha
 constexpr float kSharpness = 5;
 constexpr float kGrowth = 0.75f;    // The power of its width by which a character has more; damage is local.
 constexpr float kSharpBlur = 0.7f;  // Modules. More blur leaves fewer independent residuals.
+constexpr float kUsualRange =
+    3;  // Times the usual misfit, which noise or rough print may give any character.
 constexpr float kModelError = 0.002f;   // Share of the signal that no drawing is trusted to be right within.
 constexpr float kGlareDeviations = 3;   // A sample this much lighter than paper shows glare or a cover.
 constexpr float kLeastGlare = 0.05f;    // Share of the contrast.
 constexpr float kCleanMisfit = 0.005f;  // Of the contrast squared.
 constexpr float kNearSteps =
     2.5f;  // By which a near pattern's edges are off in all; a step is a module, or wide less narrow.
+constexpr int kDoubtsRefitted = 2;  // Characters.
 constexpr int kMostReplacements = 4, kRoundsAfterReplacing = 3;
 
 namespace hot {
@@ -123,8 +127,8 @@ Comparison compare_with_rivals(const Grammar& grammar, const Drawing& drawing) {
         kSharpness * std::pow((stop - start) / (7 * Drawing::kSamplesAModule), kGrowth) / blur;
     const float misfit = drawing.misfits[index + 1], own_squares = misfit_of(&blurred[first]);
     const float noise = (stop - start + 1) * (misfit + drawing.usual_misfit + kModelError * signal) / 2;
-    Support support{0, (stop - start) * (misfit - 2 * drawing.usual_misfit), jump_at(drawing, index),
-                    own.pattern, 1e3f};
+    Support support{0, (stop - start) * (misfit - kUsualRange * drawing.usual_misfit),
+                    jump_at(drawing, index), own.pattern, 1e3f};
 
     without.assign(blurred.begin() + first, blurred.begin() + first + count);
     add(own.pattern, -1, without);
@@ -167,6 +171,25 @@ Comparison settle(const Grammar& grammar, Drawing& drawing) {
     if (!replaced) return comparison;
     drawing.fit(kRoundsAfterReplacing);
   }
+}
+
+Comparison refit_doubts(const Grammar& grammar, Drawing& drawing, Comparison comparison) {
+  const auto squares = [](const Drawing& each) {
+    return std::accumulate(each.misfits.begin() + 1, each.misfits.end() - 1, 0.f);
+  };
+  std::vector<int> order(drawing.count());
+  std::iota(order.begin(), order.end(), 0);
+  const std::vector<Support> first = comparison.characters;
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return first[a].lead < first[b].lead; });
+  order.resize(std::min(kDoubtsRefitted, drawing.count()));
+  for (const int index : order) {
+    Drawing other = drawing;
+    other.replace(index, first[index].rival);
+    other.fit(kRoundsAfterReplacing);
+    Comparison settled = settle(grammar, other);
+    if (squares(other) < squares(drawing)) drawing = std::move(other), comparison = std::move(settled);
+  }
+  return comparison;
 }
 
 }  // namespace edge::linear

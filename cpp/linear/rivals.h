@@ -26,4 +26,8 @@ Comparison compare_with_rivals(const Grammar& grammar, const Drawing& drawing);
 // Puts better rivals in their characters' places, and fits again, until none is left.
 Comparison settle(const Grammar& grammar, Drawing& drawing);
 
+// Gives the nearest rivals optics of their own, since the present ones were fitted to suit the present
+// characters. The drawing becomes the one that then fits best.
+Comparison refit_doubts(const Grammar& grammar, Drawing& drawing, Comparison comparison);
+
 }  // namespace edge::linear

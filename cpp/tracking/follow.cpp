@@ -11,7 +11,7 @@ constexpr float kLeastLight =
     64 * kToneUnit;                   // Added to the mean, or noise in the dark would pass for detail.
 constexpr float kMostSpreads = 2.5f;  // Beyond it a sample is clipped, or glare's edge would outvote a code.
 constexpr float kPenaltyAtRadius = 0.1f;  // Of two like things, the nearer one is meant.
-constexpr float kLeastGain = 0.1f;       // The share of the residual that a change of shape must explain.
+constexpr float kLeastGain = 0.1f;        // The share of the residual that a change of shape must explain.
 constexpr float kLeastVisibleToReshape = 0.55f;
 constexpr float kDamping = 0.01f;  // Holds the forecast in directions that bars leave open.
 

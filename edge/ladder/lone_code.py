@@ -14,6 +14,7 @@ _SIDE = 160  # Samples along the picture, which are enough to tell ink from blan
 _SMALL_PICTURE = 120_000  # Pixels; no camera's frame is smaller, so such a picture is a crop.
 _LEAST_CONTRAST = 40  # Gray levels; a flatter picture is blank.
 _FLAT = 0.15  # Of the contrast. Tones this close count as one, which allows for JPEG's ripples.
+_BLANK_RIM = 0.93  # Share of the rim that is paper; the corners of a turned code may touch it.
 _INK = 0.35  # Of the contrast; farther from the paper's tone lies ink, also where blur has paled it.
 
 
@@ -30,9 +31,10 @@ def lone_code_attempts(frame: Gray, located: Sequence[Region] = ()) -> list[Atte
         return []
     height, width = frame.shape
     rim = np.concatenate((glance[0], glance[-1], glance[:, 0], glance[:, -1]))
-    if rim.max() - rim.min() < _FLAT * contrast:
+    paper = np.median(rim)
+    if np.mean(abs(rim - paper) < _FLAT / 2 * contrast) > _BLANK_RIM:
         ink = cv2.findNonZero(
-            (cv2.absdiff(glance, np.full_like(glance, rim[0])) > _INK * contrast).view(np.uint8)
+            (cv2.absdiff(glance, np.full_like(glance, paper)) > _INK * contrast).view(np.uint8)
         )
         centre, size, degrees = cv2.minAreaRect(ink)
         outline = cv2.boxPoints((centre, (size[0] + 1, size[1] + 1), degrees)) * step + 0.5

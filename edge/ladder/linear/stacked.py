@@ -55,9 +55,9 @@ def read_databar(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
 def _like_rows(strip: Strip) -> Iterator[Rows]:
     """The runs of rows that show the same bars, inside the frame."""
     middles = strip.in_frame([(strip.width / 2, row + 0.5) for row in range(strip.height)])
-    inside = ((middles > 0) & (middles < strip.frame.shape[::-1])).all(1)
+    inside = ((middles > 0) & (middles < strip.frame.shape[::-1])).all(1, keepdims=True)
     tones = strip.coarse[:, strip.coarse_code].astype(np.float32)
-    slopes = (tones[:, 2:] - tones[:, :-2]) * inside[:, None]
+    slopes = (tones[:, 2:] - tones[:, :-2]) * inside
     shared = slopes @ slopes.T
     # Each row is compared with its run's first, since under blur it always resembles the one before.
     is_alike = (2 * shared > _SAME_BARS * (shared.diagonal() + shared.diagonal()[:, None])).tolist()

@@ -33,7 +33,7 @@ def median(values: list[float]) -> float:
 
 
 def boldness(redrawing: core.Redrawing) -> list[float]:
-    """At each bound, the share of the paper's light that ink takes, beside what is usual. Shade leaves it at 1."""
+    """At each bound, the share of the light that ink takes, beside the usual. Shade leaves it at 1."""
     shares = [ink / max(paper, 1) for ink, paper in zip(redrawing.contrasts, redrawing.papers, strict=True)]
     usual = max(median(shares), 1e-3)
     return [share / usual for share in shares]
