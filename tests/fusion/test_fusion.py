@@ -16,6 +16,7 @@ from tools.scenes.passing import Passage
 
 QR = make_symbol("QR-Code", "https://example.org/p/4471902385")
 MATRIX = make_symbol("DataMatrix", "LOT 4471 SERIAL 902385")
+SQUARE = make_symbol("DataMatrix", "LOT 4471 SERIAL 902385 BEST BEFORE 2029-06-30", force_square=True)
 EAN = make_symbol("EAN-13", "400638133393")
 LONG = make_symbol("CODE-128", "Longer than the view: pallet 4471/A")
 SIZE = 400, 240
@@ -42,9 +43,9 @@ def events_of(frames):
 
 
 PASSES = {
-    "a matrix code of less than a pixel a module": (QR, 0.85, {}),
-    "the same while it turns": (MATRIX, 0.72, {"spin": 0.4}),
-    "bars of half a pixel": (EAN, 0.55, {"degrees": 0}),
+    "a matrix code of less than a pixel a module": (QR, 0.72, {}),
+    "the same while it turns": (SQUARE, 0.75, {"spin": 0.4}),
+    "bars of half a pixel": (EAN, 0.4, {"degrees": 0}),
     "a matrix code in the dark": (MATRIX, 2, {"gain": 0.12, "noise": 12}),
     "a matrix code under stripes of glare": (QR, 3, {"spoil": glared}),
     "bars under stripes of glare": (EAN, 2, {"spoil": glared}),

@@ -190,3 +190,28 @@ def test_wrong_files_get_one_line(tmp_path):
     assert "cannot read" in command(export, tmp_path / "missing.pt", fails=True)
     other = command(train, "zharkov", "--start-from", SHIPPED / "tiny.pt", "--out", tmp_path, fails=True)
     assert "a checkpoint of tiny, not of zharkov" in other
+
+
+def test_a_detector_that_takes_its_channels_first(tmp_path):
+    import litert_torch
+
+    class UpperLeft(torch.nn.Module):
+        """Six anchors on the upper left quarter, as sure as that is dark."""
+
+        def forward(self, picture):
+            darkness = 1 - picture[:, :, :32, :48].mean()
+            return (
+                torch.cat([torch.tensor([0.25, 0.25, 0.5, 0.5]), darkness[None]])
+                .repeat(1, 6, 1)
+                .transpose(1, 2)
+            )
+
+    litert_torch.convert(UpperLeft().eval(), (torch.zeros(1, 3, 64, 96),)).export(
+        str(tmp_path / "first.tflite")
+    )
+    reader = edge.Reader(localizer=tmp_path / "first.tflite")
+    frame = np.full((128, 192), 255, np.uint8)
+    assert not reader.locate(frame)
+    frame[:64, :96] = 0
+    (region,) = reader.locate(frame)
+    assert np.abs(np.mean(region.corners, 0) - (48, 32)).max() < 2

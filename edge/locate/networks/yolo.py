@@ -122,17 +122,24 @@ def _oriented(frame: Gray, box: NDArray[Any], kind: Kind | None) -> tuple[Corner
 def load(model: Model, path: Path, settings: Settings) -> Yolo:
     shape = model.input["shape"].tolist()
     outputs = [output["shape"].tolist() for output in model.outputs]
+    channels_first = len(shape) == 4 and shape[1] in (1, 3) and shape[3] > 3
+    order = (0, 2, 3, 1) if channels_first else range(len(shape))
+    shape = [shape[axis] for axis in order]
     takes_a_picture = len(shape) == 4 and shape[0] == 1 and shape[3] in (1, 3)
     if not (
         takes_a_picture and len(outputs) == 1 and len(outputs[0]) == 3 and 4 < outputs[0][1] < outputs[0][2]
     ):
         raise EdgeError(
             f"{path} is neither a localizer from tools/export.py nor a YOLO detector, which turns"
-            f" [1, height, width, 3] into [1, 4 + classes, anchors]; it turns {shape} into {outputs}"
+            f" a picture into [1, 4 + classes, anchors]; it turns {shape} into {outputs}"
         )
     side = max(shape[1:3])
     if settings.size not in (None, side):
         raise EdgeError(
             f"{settings.localizer} was exported for size {side} and cannot run at {settings.size}"
         )
-    return Yolo(model.run, shape[1:], model.description.get("kinds"), parse_parameters(Parameters, settings))
+
+    def run(canvas: NDArray[Any]) -> list[NDArray[Any]]:
+        return model.run(np.ascontiguousarray(canvas.transpose(np.argsort(order))))
+
+    return Yolo(run, shape[1:], model.description.get("kinds"), parse_parameters(Parameters, settings))
