@@ -130,7 +130,7 @@ def test_the_shelf_tells_home_assistant_of_each_bin_once(tmp_path):
     one, two, other = (
         (label(text, "QR-Code", 5), 210 * place, 100) for place, text in enumerate(["BIN-1", "BIN-2", "X"])
     )
-    frames = [scene(one)] * 10 + [scene()] * 120 + [scene(one, two, other)] * 20
+    frames = [scene(one)] * 30 + [scene(one) // 30] * 120 + [scene(one)] * 10 + [scene(one, two, other)] * 20
     with closing(Broker(tmp_path)) as broker:
         monitor = Daemon(configure(tmp_path, SHELF, broker.port), source=generated(frames)).run()
         wait_until(lambda: b"offline" in broker.messages["edge/shelf-1/availability"])
