@@ -17,7 +17,7 @@ from edge.service.log.query import Filter, select
 from edge.symbols import make_symbol
 from tools.benchmarks.service.belt import generated, write_video
 from tools.benchmarks.service.cartons import measure_answers, measure_cartons
-from tools.benchmarks.service.line import VERDICTS, Line, daemon_state, draw_carton, with_plc
+from tools.benchmarks.service.line import VERDICTS, PackingLine, daemon_state, draw_carton, with_plc
 
 PARCELS, PHARMACY, GATE, SHELF = re.findall(
     r"```toml\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S
@@ -58,7 +58,7 @@ def parcels():
     """Close together, and lacking codes that their neighbours have."""
     lacking = [None, "sscc", None, "route", "sscc", "sscc", None, None]
     pictures, texts = zip(*map(parcel, range(100, 108), lacking), strict=True)
-    return Line(pictures, gap=120, size=(1280, 400), pixels_a_frame=45), texts
+    return PackingLine(pictures, gap=120, size=(1280, 400), pixels_a_frame=45), texts
 
 
 def test_the_parcel_line_answers_its_plc(tmp_path, parcels):
@@ -86,7 +86,7 @@ def test_the_same_parcels_without_a_trigger(tmp_path, parcels):
 
 def test_the_pharmacy_check_rejects_the_bad_cartons(tmp_path, pin):
     kinds, rng = [*VERDICTS, "good"], np.random.default_rng(1)
-    line = Line([draw_carton(rng, kind, serial) for serial, kind in enumerate(kinds)])
+    line = PackingLine([draw_carton(rng, kind, serial) for serial, kind in enumerate(kinds)])
     config, eye, jet, ready = configure(tmp_path, PHARMACY), pin(17), pin(27), pin(22)
 
     def frames():

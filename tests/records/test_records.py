@@ -23,7 +23,7 @@ from edge import EdgeError
 from edge.results import Read
 from edge.service.config import load_config
 from edge.service.events import new_event
-from edge.service.outputs import Question
+from edge.service.outputs import TriggerQuestion
 from edge.service.records.recorder import Recorder
 from edge.service.records.rules import Rules
 from edge.service.triggers import Window
@@ -48,7 +48,7 @@ def play(folder, settings, labels, trigger_at=None, seconds=6):
     """Labels of 100 px are (text or None, x at first, pixels a second), in a view 1,000 px wide."""
     config = load_config(write_config(folder, settings))
     recorder = Recorder(config, lambda *arguments, **details: new_event("d", "s", *arguments, **details))
-    windows = [Window(1, trigger_at, trigger_at + 0.5, False, Question(0, None))] if trigger_at else []
+    windows = [Window(1, trigger_at, trigger_at + 0.5, False, TriggerQuestion(0, None))] if trigger_at else []
     before, events = {}, []
     for now in (index / 20 for index in range(seconds * 20)):
         shown = {

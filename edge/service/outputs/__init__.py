@@ -33,7 +33,7 @@ class Missed(Exception):
 
 
 @dataclass
-class Question:
+class TriggerQuestion:
     """A trigger, as outputs need to know it. Times are on the monotonic clock."""
 
     asked: float
@@ -48,7 +48,7 @@ class Site:
     device: str
     log_id: str
     switchboard: Switchboard = field(default_factory=Switchboard)
-    question: Callable[[int], Question | None] = lambda _: None
+    question: Callable[[int], TriggerQuestion | None] = lambda _: None
     """A recent trigger of this run, by its number."""
     is_healthy: Callable[[], bool] = lambda: False
     """Whether codes are being read and stored."""
@@ -70,7 +70,7 @@ class Output(ABC):
     def send(self, answer: Sequence[Event]) -> None:
         """Send one event or, on a plain output, the events that answer one trigger."""
 
-    def is_waiting_for(self, question: Question) -> bool:
+    def is_waiting_for(self, question: TriggerQuestion) -> bool:
         """On a plain output: whether the receiver is the one that was there when the trigger came."""
         return True
 

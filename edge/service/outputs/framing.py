@@ -8,7 +8,7 @@ from edge.errors import EdgeError
 from edge.service.config import Config
 from edge.service.events import Event
 from edge.service.outputs import OutputConfig
-from edge.service.outputs.template import Template
+from edge.service.outputs.template import FrameTemplate
 
 _IN_ESCAPES = set("\\x0123456789abcdef")
 _CONTROLS = {chr(code) for code in range(32)} - {"\x1d"}  # GS separates the fields of GS1 data.
@@ -38,10 +38,10 @@ class FramedConfig(OutputConfig):
 
     @property
     def _tells_kinds_apart(self) -> bool:
-        return bool({"kind", "verdict"} & set(Template(self.template or "").fields))
+        return bool({"kind", "verdict"} & set(FrameTemplate(self.template or "").fields))
 
     def check_against(self, config: Config) -> None:
-        Template(self.template or "").check([code.name for code in config.record.codes])
+        FrameTemplate(self.template or "").check([code.name for code in config.record.codes])
 
     def wants(self, event: Event) -> bool:
         return super().wants(event) and (event.kind != "left" or not self._is_text or self._tells_kinds_apart)
@@ -59,7 +59,7 @@ class Framing:
     def __init__(
         self, prefix: str, suffix: str, separator: str, no_read: str, template: str | None = None
     ) -> None:
-        self._template = None if template is None else Template(template)
+        self._template = None if template is None else FrameTemplate(template)
         delimiters = [("suffix", suffix), ("separator", separator)] + [("prefix", prefix)] * bool(prefix)
         escaped = _CONTROLS | {"\\"}
         if self._template:

@@ -13,7 +13,7 @@ import serial
 
 from edge.schema import between
 from edge.service.events import Event
-from edge.service.outputs import ACKNOWLEDGEMENT_SECONDS, Output, Question, Site
+from edge.service.outputs import ACKNOWLEDGEMENT_SECONDS, Output, Site, TriggerQuestion
 from edge.service.outputs.framing import FramedConfig
 
 _SECONDS_BETWEEN_LOOKS = 0.002
@@ -59,7 +59,7 @@ class Serial(Output):
         except (termios.error, ValueError) as error:
             raise OSError(f"{config.device} cannot be used: {error.args[-1]}") from None
 
-    def is_waiting_for(self, question: Question) -> bool:
+    def is_waiting_for(self, question: TriggerQuestion) -> bool:
         return self._opened <= question.asked
 
     def send(self, answer: Sequence[Event]) -> None:

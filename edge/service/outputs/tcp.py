@@ -21,9 +21,9 @@ from edge.service.outputs import (
     TIMEOUT_SECONDS,
     Client,
     Output,
-    Question,
     Server,
     Site,
+    TriggerQuestion,
 )
 from edge.service.outputs.framing import FramedConfig
 from edge.service.switchboard import Connection
@@ -91,7 +91,7 @@ class Stream(Client):
         )
         return self._is_receiver
 
-    def is_waiting_for(self, question: Question) -> bool:
+    def is_waiting_for(self, question: TriggerQuestion) -> bool:
         if question.asker and question.asker.port is self.connection.port:
             return question.asker is self.connection
         return self.connection.opened <= question.asked
@@ -164,7 +164,7 @@ class TcpCaller(Output):
             connection.has_ended = not connection.socket.recv(1 << 16)  # What the receiver says is discarded.
         self._stream.connect()
 
-    def is_waiting_for(self, question: Question) -> bool:
+    def is_waiting_for(self, question: TriggerQuestion) -> bool:
         return self._stream is not None and self._stream.is_waiting_for(question)
 
     def is_up(self) -> bool:

@@ -12,7 +12,7 @@ _OF_A_READ = ("text", "format", "symbology_id", "add_on", "gs1")
 _OF_ANY_EVENT = ("kind", "verdict", "reason", "trigger", "seq", "id", "time", "device")
 
 
-class Template:
+class FrameTemplate:
     def __init__(self, text: str) -> None:
         try:
             pieces = list(Formatter().parse(text))

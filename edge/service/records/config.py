@@ -17,7 +17,7 @@ _MOST_CODES = 32
 
 
 @dataclass(frozen=True)
-class Code:
+class NamedCode:
     """`formats`, `pattern` and `gs1` tell which read is this code. The keys after `required` judge it."""
 
     name: str
@@ -61,14 +61,14 @@ class Code:
         )
 
 
-def _build_codes(tables: Any, folder: Path) -> tuple[Code, ...]:
+def _build_codes(tables: Any, folder: Path) -> tuple[NamedCode, ...]:
     numbered = enumerate(tables_of(tables, "record.codes"), 1)
-    return tuple(build(Code, table, folder, f"record.codes[{number}].") for number, table in numbered)
+    return tuple(build(NamedCode, table, folder, f"record.codes[{number}].") for number, table in numbered)
 
 
 @dataclass(frozen=True)
 class Record:
-    codes: tuple[Code, ...] = field(default=(), metadata={"build": _build_codes})
+    codes: tuple[NamedCode, ...] = field(default=(), metadata={"build": _build_codes})
     gap: float | None = between(0, 2 * MAX_SIDE, None)
 
     def __post_init__(self) -> None:

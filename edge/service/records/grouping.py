@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from edge.results import Read
-from edge.service.records.config import Code, Record
+from edge.service.records.config import NamedCode, Record
 from edge.service.records.sightings import Link, Sighting
 
 _TIGHT_SIZES = 0.5  # Codes with a gap under this many lengths of the longer one are on one sticker.
@@ -89,7 +89,7 @@ def _count_unread(members: Sequence[Sighting]) -> int:
     )
 
 
-def _name(members: Sequence[Sighting], codes: Sequence[Code]) -> dict[str, Read] | None:
+def _name(members: Sequence[Sighting], codes: Sequence[NamedCode]) -> dict[str, Read] | None:
     """Gives each read that fits some code a code of its own. None if there are too few for that."""
     reads = [each.read for each in sorted(members, key=lambda each: each.number) if each.read]
     holders: dict[str, Read] = {}

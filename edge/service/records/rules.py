@@ -13,7 +13,7 @@ from edge.errors import EdgeError
 from edge.gs1 import date_of
 from edge.results import Read
 from edge.service.log.query import Filter, select
-from edge.service.records.config import Code, Record
+from edge.service.records.config import NamedCode, Record
 
 Verdict = Literal["pass", "mismatch", "no-read"]
 
@@ -61,7 +61,7 @@ class Rules:
             _put_last(self._passed[name], reads[name].text, now)
         return "pass", None
 
-    def _faults(self, code: Code, read: Read, now: float) -> Iterator[str]:
+    def _faults(self, code: NamedCode, read: Read, now: float) -> Iterator[str]:
         if code.needs_gs1 and not read.gs1:
             yield f"malformed GS1 data: {read.gs1_error}" if read.gs1_error else "not GS1 data"
             return

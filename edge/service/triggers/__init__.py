@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from edge.service.config import Trigger
-from edge.service.outputs import LATE_SECONDS, Question
+from edge.service.outputs import LATE_SECONDS, TriggerQuestion
 from edge.service.retry import Trouble
 from edge.service.switchboard import Connection, Switchboard
 from edge.service.triggers.commands import Listener, Meaning
@@ -32,7 +32,7 @@ class Window:
     closes: float
     is_held: bool
     """A stop string or the pin's level ends it."""
-    question: Question
+    question: TriggerQuestion
 
     def covers(self, captured: float) -> bool:
         return self.opened <= captured <= self.closes
@@ -45,7 +45,7 @@ class Triggers:
         self.troubles: list[Trouble] = []
         self._config = config
         self._windows: deque[Window] = deque()
-        self._questions: dict[int, Question] = {}
+        self._questions: dict[int, TriggerQuestion] = {}
         self._listeners: dict[Connection, Listener] = {}
         self._complained = -math.inf
         self._lock = threading.Lock()
@@ -75,7 +75,7 @@ class Triggers:
         config = self._config
         with self._lock:
             self.count += 1
-            question = Question(time.monotonic(), asker)
+            question = TriggerQuestion(time.monotonic(), asker)
             opened = question.asked + config.delay_ms / 1000
             closes = opened + config.longest_ms(is_held) / 1000
             self._questions[self.count] = question
@@ -101,7 +101,7 @@ class Triggers:
             self._windows.remove(window)
         self._room.release()
 
-    def question(self, number: int) -> Question | None:
+    def question(self, number: int) -> TriggerQuestion | None:
         return self._questions.get(number)
 
     def close(self) -> None:

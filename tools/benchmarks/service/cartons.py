@@ -24,7 +24,7 @@ from edge.service.log.query import Filter, select
 from edge.service.sources import Frame, Source
 from edge.tracking.tracker import Tracker
 from tools.benchmarks.service.belt import generated
-from tools.benchmarks.service.line import ITEM, LOT, VERDICTS, Line, draw_cartons, with_plc
+from tools.benchmarks.service.line import ITEM, LOT, VERDICTS, PackingLine, draw_cartons, with_plc
 
 _PIN = 27
 _EYE = 30  # Its column. A code has passed it by the time that it is wholly in view.
@@ -59,7 +59,7 @@ def measure_cartons(count: int, seed: int, is_triggered: bool, folder: Path) -> 
     """Without a trigger, a carton with no code cannot be known, so none comes."""
     faults = [kind for kind in VERDICTS if kind != "good" and (is_triggered or kind != "missing")]
     cartons, kinds = draw_cartons(count, seed, faults)
-    config, line = _config(folder, is_triggered), Line(cartons, seed=seed)
+    config, line = _config(folder, is_triggered), PackingLine(cartons, seed=seed)
     answers: list[bytes] = []
     pulses_by_answer = {0: 0}
 
@@ -96,7 +96,7 @@ def measure_cartons(count: int, seed: int, is_triggered: bool, folder: Path) -> 
 
 def measure_answers(count: int, seed: int, folder: Path) -> dict[str, Any]:
     """Played live, with the eye at the border, so that the trigger comes first and the read completes it."""
-    line = Line(draw_cartons(count, seed, ["wrong lot"])[0], seed=seed)
+    line = PackingLine(draw_cartons(count, seed, ["wrong lot"])[0], seed=seed)
     config = _config(folder, True, f"zone = [0, 0, {2 * _EYE}, {line.size[1]}]")
     read_at: dict[str, float] = {}
     arrived: dict[str, float] = {}

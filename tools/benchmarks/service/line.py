@@ -57,7 +57,7 @@ def draw_cartons(count: int, seed: int, faults: Sequence[str]) -> tuple[list[Gra
 
 
 @dataclass
-class Line:
+class PackingLine:
     """Objects pass from left to right, with gaps that vary by a half."""
 
     objects: Sequence[Gray]
@@ -96,7 +96,7 @@ def daemon_state(log: Path, is_reached: Callable[..., bool]) -> dict[str, Any]:
 
 
 def with_plc(
-    line: Line, port: int, log: Path, answers: list[bytes], strings: Sequence[bytes]
+    line: PackingLine, port: int, log: Path, answers: list[bytes], strings: Sequence[bytes]
 ) -> Iterator[Gray]:
     """Sends the start and stop strings for each object, and keeps step with the daemon, however slow."""
     blocked, frame = None, None
