@@ -18,7 +18,8 @@ from edge.results import Read
 
 _LEAST_SURE_BARS = {Depth.USUAL: 20, Depth.FULL: 10}  # That the network must see, to be given more bands.
 _FILE_SAMPLES, _WIDEST_FILE_STRIP = 4, 8 * NARROW  # A pixel, since a file's module may be one; and in all.
-_PURE_BARS = 0.97  # Share of the contrast that runs along the bars of a blurred code, and of little else.
+_PURE_BARS = {True: 0.8, False: 0.97}
+"""Share of the contrast that must run along the bars for a search, in a sure region and in another."""
 _MOST_FILM_EDGES = 36  # Its clock track has up to 26, and clutter adds some.
 
 
@@ -99,7 +100,7 @@ class LinearClimb(Climb):
 
     def is_worth_a_search(self) -> bool:
         is_sure = self.attempt.depth == Depth.FULL
-        return self.restores() and (is_sure or self.strip.column_slopes()[1] > _PURE_BARS)
+        return self.restores() and self.strip.column_slopes()[1] > _PURE_BARS[is_sure]
 
 
 def _plain(climb: LinearClimb) -> Turns:

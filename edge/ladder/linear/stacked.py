@@ -28,6 +28,7 @@ _SAME_BARS = 0.7  # Likeness of two rows of the strip that show the same row of 
 _CLEAR_BARS = 0.9  # The same, which a third of the rows must reach.
 _WIDEST_SPACE = 11  # Modules. A finder pattern has one of 9.
 _WIDEST_SEPARATOR = 4  # Modules between two rows, besides the strip's own coarseness.
+_MOST_ROW_EDGES = 220  # Of the widest row.
 _LEAST_ROW_EDGES = 16  # Of a last row with one character.
 _CLEAR_BIT = 0.15  # Share of the contrast by which a film's bit must be off the middle.
 _LAYERED = 0.75  # Likeness of the upper and the lower bars, below which they differ.
@@ -41,6 +42,10 @@ class _Row(NamedTuple):
 
 def read_databar(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
     """Each row is redrawn and trusted as any profile is, and the decoder gets the ideal rows."""
+    # Thin bands of the strip at hand, so that most miss the separators, tell whether to sample a finer one.
+    thin = (measure(code, (top, (top + bottom + 1) // 2), inverted) for top, bottom in code.bands(12)[:3])
+    if not any(_redraw_row(profile, _ROW_GRAMMARS) for profile in thin):
+        return []
     for headroom in _HEADROOM, _ONE_ROW_HEADROOM:
         strip = Strip(code.frame, code.pose._replace(height=headroom * code.pose.height), _ROWS, code.width)
         profiles = (measure(strip, rows, inverted) for rows in _like_rows(strip))
@@ -72,7 +77,7 @@ def _like_rows(strip: Strip) -> Iterator[Rows]:
 
 def _redraw_row(profile: Profile, grammars: tuple[str, ...]) -> _Row | None:
     edges = profile.edges()
-    if len(edges) < _LEAST_ROW_EDGES:
+    if not _LEAST_ROW_EDGES <= len(edges) <= _MOST_ROW_EDGES:
         return None
     spaces = edges[2::2] - edges[1:-1:2]
     bars = max(
