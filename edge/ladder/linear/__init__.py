@@ -10,7 +10,7 @@ from edge.ladder.linear.extent import fitted_strips, is_evenly_spaced, is_genera
 from edge.ladder.linear.pose import Pose
 from edge.ladder.linear.profile import Profile, measure
 from edge.ladder.linear.restored import Restorer
-from edge.ladder.linear.stacked import has_rows_of_bars, read_databar, read_film, read_layers
+from edge.ladder.linear.stacked import has_rows_of_bars, read_databar, read_film
 from edge.ladder.linear.strip import FINE_ROWS, NARROW, Array, Rows, Strip
 from edge.ladder.linear.verdicts import Verdicts
 from edge.ladder.steps import COMPARED_CHARACTERS_A_STEP, STRIP_PIXELS_A_STEP
@@ -159,7 +159,7 @@ def _search(climb: LinearClimb) -> Turns:
         yield climb.verdicts.judge(candidate, climb.rung)
 
 
-_DATABAR = Rung(Depth.GLANCE, LinearClimb.saw_nothing, 1, partial(_stacked, read_databar))
+_DATABAR = Rung(Depth.USUAL, LinearClimb.saw_nothing, 1, partial(_stacked, read_databar))
 _FILM = Rung(Depth.USUAL, LinearClimb.may_be_film, 1, partial(_stacked, read_film))
 FILE_RUNGS = {
     "plain/file": Rung(Depth.GLANCE, always, 1, _plain),
@@ -176,8 +176,9 @@ FIRST_RUNGS = {
 STRIP_RUNGS = {
     "fitted": Rung(Depth.GLANCE, always, 3, _fitted),
     "followed": Rung(Depth.GLANCE, LinearClimb.is_unread, 1, _followed),
-    "stacked": _DATABAR._replace(depth=Depth.FULL),
-    "stacked/layers": Rung(Depth.USUAL, LinearClimb.saw_nothing, 1, partial(_stacked, read_layers)),
+    "stacked/inverted": _DATABAR._replace(
+        applies=lambda climb: climb.verdicts.inverted and climb.shows_rows()
+    ),
     "bars": Rung(Depth.GLANCE, LinearClimb.restores, 2, _bars),
     "bicubic": Rung(Depth.GLANCE, lambda climb: climb.restore in ("bicubic", "mosaic"), 1, _bicubic),
 }

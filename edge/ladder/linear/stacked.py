@@ -165,23 +165,6 @@ def _draw_film(clock: core.Redrawing, tones: Array) -> Array | None:
     return np.where(tracks, 0, 255).astype(np.uint8).repeat(_ROW_HEIGHT, 0).repeat(_ROW_MODULE, 1)
 
 
-def read_layers(code: Strip, decoder: Decoder, inverted: bool) -> list[Read]:
-    """A PDF417 that was taken for bars."""
-    if not has_layers(code) or len(code.most_edges) < _LEAST_ROW_EDGES:
-        return []
-    strip = Strip(code.frame, code.pose._replace(height=_HEADROOM * code.pose.height), _ROWS // 2, code.width)
-    pixels = cv2.bitwise_not(strip.pixels) if inverted else strip.pixels
-    pitch = core.draw_bar_row(code.most_edges)[2] / code.samples_per_pixel
-    return [
-        decoded.as_read(
-            code.in_frame(rectangle(min(decoded.corners)[0], 0, max(decoded.corners)[0], code.height)),
-            pitch,
-            "stacked",
-        )
-        for decoded in decoder.decode(pixels, formats_with(layout="rows"), "global")
-    ]
-
-
 def has_layers(code: Strip) -> bool:
     """Whether the upper bars differ from the lower ones."""
     sixths = core.shrink(code.coarse, code.coarse.shape[1], 6, 1)
