@@ -5,7 +5,7 @@ from itertools import combinations
 
 from edge.frames import Gray
 from edge.ladder.climb import Attempt, Depth
-from edge.ladder.linear.pose import Pose, joined_halves
+from edge.ladder.linear.pose import BarPose, joined_halves
 from edge.ladder.linear.stacked import has_layers
 from edge.ladder.linear.strip import Strip
 from edge.locate.tiny.weak import is_word_like
@@ -29,7 +29,7 @@ def _linear_as_matrix(frame: Gray, unread: Sequence[Attempt]) -> Iterator[tuple[
     """An oblong matrix code can pass for a linear one."""
     for index, (corners, kind, depth, _) in enumerate(unread):
         if kind == "linear":
-            if depth == Depth.FULL and has_layers(Strip(frame, Pose.of(corners))):
+            if depth == Depth.FULL and has_layers(Strip(frame, BarPose.of(corners))):
                 yield index, Attempt(corners, "matrix", Depth.USUAL)
             else:
                 yield index, Attempt(corners, "matrix", Depth.GLANCE, most_steps=0)
@@ -39,7 +39,7 @@ def _matrix_as_linear(frame: Gray, unread: Sequence[Attempt]) -> Iterator[tuple[
     """Noisy or stacked bars can pass for a matrix code."""
     for index, ((a, b, c, d), kind, depth, _) in enumerate(unread):
         for corners in ((a, b, c, d), (b, c, d, a)) if kind == "matrix" else ():
-            pose = Pose.of(corners)
+            pose = BarPose.of(corners)
             if depth == Depth.FULL and abs(pose.across) > _OBLONG * pose.height:
                 yield index, Attempt(corners, "linear", depth)
             elif pose.faces_bars(frame):

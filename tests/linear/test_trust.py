@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from edge.draw.label import draw_label
 from edge.formats import FORMATS, formats_with
 from edge.ladder.linear import verdicts
 from edge.ladder.linear.candidates import compiled
+from edge.ladder.linear.grammars import grammar_named
+from edge.ladder.linear.trust import rival_odds
 from edge.pictures import load_picture
 from edge.symbols import make_symbol
 from tools.evaluation.generated.hazardous import KINDS, hazard_of, hazardous_frame
@@ -65,14 +68,34 @@ def test_the_grammar_holds_all_that_the_writer_prints(format):
         assert redrawing.unexplained < 0.02
 
 
-def test_a_check_that_fills_a_gap_is_spent(reader):
+@pytest.mark.parametrize(
+    ("grammar", "flaws", "expected"),
+    [
+        ("code-39", (0, 0, 0), 3e-3),
+        ("code-39", (1, 0, 0), 1.002),
+        ("ean-13", (0, 0, 0), 3e-7),
+        ("ean-13", (1, 0, 0), 2e-3),  # As if the other two had no check.
+        ("ean-13", (1, 1, 0), 10),
+        ("databar", (1, 0, 0), 1.002),
+    ],
+)
+def test_a_gap_spends_the_check(grammar, flaws, expected):
+    rules = grammar_named(grammar)
+    characters = SimpleNamespace(
+        odds=[1e-3] * 3, flaws=flaws, jumps=[0] * 3, checked=[rules.check_values > 1] * 3
+    )
+    assert rival_odds(characters, rules) == pytest.approx(expected, rel=0.01)
+
+
+def test_a_read_tells_whether_it_is_strongly_checked(reader):
     symbol = make_symbol("CODE-128", "Parcel 4711")
-    modules = symbol.modules.copy()
-    assert reader.read(drawn(symbol, modules))[0].strongly_checked
-    modules[:, 44:55] = modules[:, 44:55] // 32 + 223  # One character is all but gone.
-    modules[:8, 44:55] = symbol.modules[:8, 44:55] // 2 + 127
-    assert all(read.text == symbol.text for read in reader.read(drawn(symbol, modules)))
-    assert not reader.read(drawn(EAN, EAN.modules))[0].strongly_checked
+    checks = [
+        reader.read(drawn(*each))[0].strongly_checked
+        for each in ((symbol, symbol.modules), (EAN, EAN.modules))
+    ]
+    assert checks == [True, False]
+    (read,) = reader.read(optics.defocus(draw_label(symbol, 2.5, 20)[0], 6))
+    assert (read.text, read.rung, read.strongly_checked) == (symbol.text, "search", False)
 
 
 @pytest.mark.parametrize("tone", [20, 150, 205, 225, 255])

@@ -7,9 +7,9 @@ from edge.decode import Decoder
 from edge.ladder.climb import Climb, Depth, Rung, Turns, always
 from edge.ladder.linear.candidates import search, without_borders
 from edge.ladder.linear.extent import fitted_strips, is_evenly_spaced, is_generated, is_inverted
-from edge.ladder.linear.pose import Pose
+from edge.ladder.linear.pose import BarPose
 from edge.ladder.linear.profile import Profile, measure
-from edge.ladder.linear.restored import Restorer
+from edge.ladder.linear.restored import BarProposer
 from edge.ladder.linear.stacked import has_rows_of_bars, read_databar, read_film
 from edge.ladder.linear.strip import FINE_ROWS, NARROW, Array, Rows, Strip
 from edge.ladder.linear.verdicts import Verdicts
@@ -28,7 +28,7 @@ class LinearClimb(Climb):
     _whole: Profile | None = None
 
     def turns(self) -> Turns:
-        given = Pose.of(self.attempt.corners)
+        given = BarPose.of(self.attempt.corners)
         if given.across.real * given.across.imag == 0 and is_generated(self.frame, given):
             width = min(max(NARROW, _FILE_SAMPLES * round(abs(given.across))), _WIDEST_FILE_STRIP)
             yield from self._climb(Strip(self.frame, given, FINE_ROWS, width), FILE_RUNGS, inverted=False)
@@ -135,14 +135,14 @@ def _stacked(read: Callable[[Strip, Decoder, bool], list[Read]], climb: LinearCl
 
 
 def _bars(climb: LinearClimb) -> Turns:
-    restorer, verdicts = Restorer(climb, len(climb.strip.most_edges)), climb.verdicts
+    proposer, verdicts = BarProposer(climb, len(climb.strip.most_edges)), climb.verdicts
     if climb.is_unread():
-        yield verdicts.poll([climb.whole], climb.rung, restorer.edges)
-    if climb.depth == Depth.GLANCE or restorer.sure_bars < _LEAST_SURE_BARS[climb.depth]:
+        yield verdicts.poll([climb.whole], climb.rung, proposer.edges)
+    if climb.depth == Depth.GLANCE or proposer.sure_bars < _LEAST_SURE_BARS[climb.depth]:
         return
-    if restorer.adapt_length():
-        yield verdicts.poll([climb.whole], climb.rung, restorer.edges)
-    yield climb.poll(climb.strip.bands(6), restorer.edges) + verdicts.count_thin(climb.rung)
+    if proposer.adapt_length():
+        yield verdicts.poll([climb.whole], climb.rung, proposer.edges)
+    yield climb.poll(climb.strip.bands(6), proposer.edges) + verdicts.count_thin(climb.rung)
 
 
 def _bicubic(climb: LinearClimb) -> Turns:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from edge.frames import Gray
-from edge.ladder.linear.pose import Pose
+from edge.ladder.linear.pose import BarPose
 from edge.ladder.linear.strip import FINE_ROWS, NARROW, WIDE, Array, Strip
 
 # Noise and blur hide bars, so a likely region (True) needs to show less of them than a weak one.
@@ -28,7 +28,7 @@ _FLAWLESS = 0.4  # Gray levels by which a generator's bars vary along their leng
 _LEAST_UNEVENNESS = 1.2  # From one pair of bar and space to the next, codes change by about 1.45 times.
 
 
-def fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]:
+def fitted_strips(strip: Strip, located: BarPose, likely: bool) -> Iterator[Strip]:
     """The likeliest places of the code's ends, or none where the region holds no bars."""
     strength, likeness = strip.column_slopes()
     if likeness < _LEAST_LIKENESS[likely]:
@@ -52,7 +52,7 @@ def fitted_strips(strip: Strip, located: Pose, likely: bool) -> Iterator[Strip]:
         yield fine(fitted.square_to_bars() if located.levelled() is located else located)
 
 
-def _fitted_length(strip: Strip, pose: Pose, strength: Array) -> tuple[Pose, bool]:
+def _fitted_length(strip: Strip, pose: BarPose, strength: Array) -> tuple[BarPose, bool]:
     """The pose around the run of bars that fills most of the region, and whether that run may go on."""
     code = strip.coarse_code
     length = code.stop - code.start
@@ -96,7 +96,7 @@ def is_evenly_spaced(edges: Array) -> bool:
     return 2 * int(np.count_nonzero(changes < _LEAST_UNEVENNESS)) > len(changes)
 
 
-def is_generated(frame: Gray, pose: Pose) -> bool:
+def is_generated(frame: Gray, pose: BarPose) -> bool:
     """Whether the picture is a generator's file: it has two pure tones, or its bars follow its pixels."""
     glance = frame[:: len(frame) // _GLANCE + 1, :: frame.shape[1] // _GLANCE + 1]
     ink, paper = (np.count_nonzero(glance == tone) / glance.size for tone in (glance.min(), glance.max()))

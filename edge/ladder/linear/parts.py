@@ -8,7 +8,7 @@ import numpy as np
 from edge.formats import FORMATS
 from edge.frames import Gray
 from edge.geometry import corners_of
-from edge.ladder.linear.pose import Pose
+from edge.ladder.linear.pose import BarPose
 from edge.ladder.linear.rows import RowSlopes
 from edge.ladder.linear.strip import Array, Strip
 from edge.results import Read
@@ -34,7 +34,7 @@ _SAME_PAPER = 3  # Gray levels, beyond those by which the quiet zones differ amo
 
 
 def are_parts_of_one(frame: Gray, one: Read, other: Read) -> bool:
-    upper, lower = Pose.of_read(one.corners), Pose.of_read(other.corners)
+    upper, lower = BarPose.of_read(one.corners), BarPose.of_read(other.corners)
     length, offset = abs(upper.across), (lower.centre - upper.centre) / upper.across
     distance = max(abs(offset.imag) * length, 2.0)
     gap = distance - (upper.height + lower.height) / 2
@@ -45,7 +45,7 @@ def are_parts_of_one(frame: Gray, one: Read, other: Read) -> bool:
     if has_bars and gap < _WIDEST_STREAK * module:
         return True
     lean = offset.real * length / math.copysign(distance, offset.imag)
-    between = Pose((upper.centre + lower.centre) / 2, 0.8 * upper.across, distance, lean)
+    between = BarPose((upper.centre + lower.centre) / 2, 0.8 * upper.across, distance, lean)
     strip = Strip(frame, between, _ROWS)
     slopes, last = RowSlopes(strip.coarse), strip.height
     # From both ends, since beside a faint label any texture has as much contrast as its bars.
@@ -151,7 +151,7 @@ def _bar_shares(tones: Array, own: Array) -> Array:
     return tones @ bars.T / ((bars**2).sum(1) + 1)
 
 
-def _heights_differ(frame: Gray, one: Pose, other: Pose) -> bool:
+def _heights_differ(frame: Gray, one: BarPose, other: BarPose) -> bool:
     """Two like labels are equally high at each end, which a strap seldom leaves the parts of one."""
     height = 2 * max(one.height, other.height)
     heights = []
@@ -168,7 +168,7 @@ def _heights_differ(frame: Gray, one: Pose, other: Pose) -> bool:
 
 def joined(one: Read, other: Read) -> Read:
     """The read of the whole label."""
-    across = Pose.of(one.corners).across
+    across = BarPose.of(one.corners).across
     points = [complex(*corner) for corner in one.corners + other.corners]
     middle = sum(points) / len(points)
     left, right = (

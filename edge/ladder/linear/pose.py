@@ -12,7 +12,7 @@ from edge.native import core
 _SLIGHT_LEAN = 0.25
 
 
-class Pose(NamedTuple):
+class BarPose(NamedTuple):
     """In the frame's pixels. Points and directions are complex numbers."""
 
     centre: complex
@@ -25,14 +25,14 @@ class Pose(NamedTuple):
     """How much more the last bar leans than the first, as under perspective."""
 
     @classmethod
-    def of(cls, corners: Corners) -> "Pose":
+    def of(cls, corners: Corners) -> "BarPose":
         """With bars square to the scan: a localizer's short sides say little about them."""
         centre, across, down = axes_of(corners)
         across = across or 1
         return cls(centre, across, max(abs((down / across).imag * across), 2.0))
 
     @classmethod
-    def of_read(cls, corners: Corners) -> "Pose":
+    def of_read(cls, corners: Corners) -> "BarPose":
         """A read's short sides follow its bars."""
         pose = cls.of(corners)
         return pose._replace(lean=(axes_of(corners)[2] / pose.across).real * abs(pose.across) / pose.height)
@@ -58,28 +58,28 @@ class Pose(NamedTuple):
     def _measure(self, frame: Gray) -> tuple[float, float, float]:
         return core.measure_lean(frame, self.centre, self.across, self.point(0, 1) - self.centre)
 
-    def leaning_as_in(self, frame: Gray) -> "Pose":
+    def leaning_as_in(self, frame: Gray) -> "BarPose":
         lean, fan, _ = self._measure(frame)
         return self.leaning(lean, fan)
 
-    def leaning(self, lean: float, fan: float) -> "Pose":
+    def leaning(self, lean: float, fan: float) -> "BarPose":
         most_fan = min(0.5 * abs(self.across) / self.height, 1.5)  # Beyond it, a strip's sides would cross.
         lean, fan = min(max(lean, -1.5), 1.5), min(max(fan, -most_fan), most_fan)
-        return Pose(self.centre, self.across, self.height, lean, fan)
+        return BarPose(self.centre, self.across, self.height, lean, fan)
 
-    def levelled(self) -> "Pose":
+    def levelled(self) -> "BarPose":
         """A slight lean is more often the localizer's error than perspective, and the bars show the truth."""
         return self.square_to_bars() if abs(self.lean) < _SLIGHT_LEAN else self
 
-    def square_to_bars(self) -> "Pose":
+    def square_to_bars(self) -> "BarPose":
         """Turned, so that the scan runs at right angles to the bars."""
         turn = complex(1, -self.lean)
-        return Pose(self.centre, self.across * turn / abs(turn), self.height, 0.0, self.fan)
+        return BarPose(self.centre, self.across * turn / abs(turn), self.height, 0.0, self.fan)
 
 
 def joined_halves(one: Corners, other: Corners) -> Corners | None:
     """The outline of two regions that lie end to end, as when glare or a finger divides a code."""
-    first, second = Pose.of(one), Pose.of(other)
+    first, second = BarPose.of(one), BarPose.of(other)
     along = second.centre - first.centre
     if abs(along) > 0.65 * (abs(first.across) + abs(second.across)):
         return None

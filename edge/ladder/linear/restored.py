@@ -18,7 +18,7 @@ def _length_for(bars: float) -> int:
     return next((length for length in LENGTHS if length >= _SAMPLES_PER_BAR * bars), LENGTHS[-1])
 
 
-class Restorer:
+class BarProposer:
     def __init__(self, climb: Climb, edges: int) -> None:
         self.climb, self.length = climb, _length_for(_BARS_AN_EDGE * edges)
         self.sure_bars = 0

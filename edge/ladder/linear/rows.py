@@ -5,7 +5,7 @@ from itertools import groupby
 from edge.frames import Gray
 from edge.geometry import Corners
 from edge.ladder.climb import Attempt, Depth
-from edge.ladder.linear.pose import Pose
+from edge.ladder.linear.pose import BarPose
 from edge.ladder.linear.strip import Rows, Strip
 from edge.native import core
 
@@ -65,7 +65,7 @@ class RowSlopes:
 
 def neighbours(frame: Gray, corners: Corners) -> list[Attempt]:
     """The nearest bars above and below a code. Localizers see a stack of labels as one, or miss some."""
-    pose = Pose.of_read(corners).levelled()
+    pose = BarPose.of_read(corners).levelled()
     reach = _PROBE_HEIGHTS * pose.height
     strip = Strip(
         frame, pose._replace(across=_PROBE_LENGTH * pose.across, height=reach), _PROBE_ROWS, _PROBE_WIDTH

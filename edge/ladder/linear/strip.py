@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from edge.frames import Gray
 from edge.geometry import pairs
-from edge.ladder.linear.pose import Pose
+from edge.ladder.linear.pose import BarPose
 from edge.native import core
 
 Array = NDArray[Any]
@@ -30,7 +30,7 @@ class Strip:
     """The code with its quiet zones: columns run across the bars and rows along them."""
 
     def __init__(
-        self, frame: Gray, pose: Pose, most_rows: int = 24, width: int = NARROW, sharpened: bool = False
+        self, frame: Gray, pose: BarPose, most_rows: int = 24, width: int = NARROW, sharpened: bool = False
     ) -> None:
         self.frame, self.pose = frame, pose
         length = abs(pose.across)
@@ -105,7 +105,7 @@ class Strip:
         """Each coarse column's edge strength, and the share of the contrast that runs along the bars."""
         return core.column_slopes(self.coarse, self.coarse_code.start, self.coarse_code.stop)
 
-    def straightened(self) -> Pose:
+    def straightened(self) -> BarPose:
         """The pose, corrected by the bars' drift from row to row, which is finer than gradients."""
         column_pixels = self.width / self.coarse.shape[1] / self.samples_per_pixel
         lean, fan = core.measure_drift(self.coarse[:, self.coarse_code], column_pixels / self.pose.height)
