@@ -27,7 +27,7 @@ _NICENESS = 10
 _one_download = threading.Lock()
 
 
-class Question:
+class Inquiry:
     """A query's `period` (seconds up to now) or `since` and `until` (microseconds), `text` and `misses`.
 
     `zone` is the browser's minutes east of UTC. Raises ValueError for what is not a number.

@@ -20,7 +20,7 @@ from edge.errors import EdgeError
 from edge.service.monitor import Monitor
 from edge.service.network import is_loopback, listen
 from edge.service.page.aiming import Inspector
-from edge.service.page.looking_back import Question, is_downloading
+from edge.service.page.looking_back import Inquiry, is_downloading
 from edge.service.page.state import describe_state
 from edge.service.unread import CROP_NAME
 
@@ -28,7 +28,7 @@ DEFAULT_PORT = 8420
 _TEXT = "text/plain; charset=utf-8"
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 _FILES = {f"/{path.name}": path for path in Path(__file__).with_name("files").iterdir()}
-_QUESTIONS = {"/events": Question.events, "/event": Question.event, "/plot": Question.plot}
+_INQUIRIES = {"/events": Inquiry.events, "/event": Inquiry.event, "/plot": Inquiry.plot}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:;"
     " base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -106,7 +106,7 @@ class PageServer:
             return _file(path)
         if path == "/state":
             return _json(describe_state(self._monitor, self._inspector))
-        if path in _QUESTIONS or path == "/events.csv":
+        if path in _INQUIRIES or path == "/events.csv":
             return self._look_back(path, dict(parse_qsl(request["QUERY_STRING"])))
         if path.startswith("/crops/"):
             return self._crop(path.removeprefix("/crops/"))
@@ -122,13 +122,13 @@ class PageServer:
 
     def _look_back(self, path: str, query: dict[str, str]) -> _Reply:
         try:
-            question = Question(self._monitor.config.log.path, query)
-            if path in _QUESTIONS:
-                return _json(_QUESTIONS[path](question))
+            inquiry = Inquiry(self._monitor.config.log.path, query)
+            if path in _INQUIRIES:
+                return _json(_INQUIRIES[path](inquiry))
             if is_downloading():
                 return _Reply("429 Too Many Requests", b"Another download is running; try again after it.\n")
             saved_as = ("Content-Disposition", 'attachment; filename="events.csv"')
-            return _Reply("200 OK", question.csv(), "text/csv; charset=utf-8", (saved_as,))
+            return _Reply("200 OK", inquiry.csv(), "text/csv; charset=utf-8", (saved_as,))
         except EdgeError as error:
             return _Reply("503 Service Unavailable", f"{error}\n".encode(errors="replace"))
         except ValueError:
