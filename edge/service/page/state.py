@@ -89,7 +89,10 @@ def _describe_label(label: Label, check: Check | None, accept: Accept) -> dict[s
 def _judge(label: Label, check: Check | None, refusal: str | None) -> tuple[str, str, str | None]:
     """The label's grade, what was found, and what to do about it."""
     if check and check.diagnosis:
-        finding = in_words(check.diagnosis)
+        finding = in_words(check.diagnosis._replace(pixels_per_module=check.pixels_per_module))
+        # Frames together make up for size, noise and glare, but not for a lens that has lost its focus.
+        if label.read and label.read.rung == "fused" and check.diagnosis.reason != "blurred":
+            return "marginal", f"read only across frames, {finding}", remedy_for(check.diagnosis.reason)
         return (
             "bad",
             f"not readable now, {finding}" if label.read else finding,
