@@ -40,7 +40,7 @@ from tools.evaluation.workers import Workers
 
 _KINDS = click.Choice(get_args(Kind))
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_MANUAL_PARTS = ("reads", "low-resolution", "envelope", "wrong-reads", "localizers")
+_MANUAL_PARTS = ("reads", "low-resolution", "envelope", "wrong-reads", "reasons", "localizers")
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 

@@ -114,3 +114,5 @@ def _opencv() -> _Peer:
 
 
 PEERS: dict[str, Callable[[], _Peer]] = {"zxing-cpp": _zxing, "zbar": _zbar, "opencv": _opencv}
+QR_ONLY_PEERS = ("zbar", "opencv")
+"""They read no other matrix code."""

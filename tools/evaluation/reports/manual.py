@@ -14,6 +14,7 @@ from tools.evaluation.data.datasets import DataSet
 from tools.evaluation.generated.conditions import GS1_128
 from tools.evaluation.generated.envelope import SWEEPS, Case, measure_envelope
 from tools.evaluation.generated.misreads import FRAMES, measure_misreads
+from tools.evaluation.generated.reasons import measure_reasons
 from tools.evaluation.lowres import STEPS, measure_low_resolution
 from tools.evaluation.options import Run
 from tools.evaluation.readers import Contender
@@ -27,7 +28,10 @@ SETS = (
     "artelab-focused@240",
     "boofcv-qr",
     "datamatrix-crowds",
+    "defocus",
     "hard-scenes",
+    "part-marks",
+    "peer-samples",
     "products",
     "products@480",
     "webcam-1d",
@@ -122,6 +126,11 @@ def _wrong_reads(manual: Manual) -> None:
     manual.put_table("accuracy.md", "wrong-reads", tables.wrong_read_tables(rows)["wrong"])
 
 
+def _reasons(manual: Manual) -> None:
+    rows = measure_reasons(manual.scaled(40), 2, Contender.edge(), manual.run.workers)
+    manual.put_table("accuracy.md", "reasons", tables.reason_tables(rows)["reasons"])
+
+
 def _localizers(manual: Manual) -> None:
     run, names = manual.run, localizers()
     contenders = [Contender.edge(name, localizer=name) for name in names]
@@ -190,5 +199,6 @@ PARTS: dict[str, Callable[[Manual], None]] = {
     "low-resolution": _low_resolution,
     "envelope": _envelope,
     "wrong-reads": _wrong_reads,
+    "reasons": _reasons,
     "localizers": _localizers,
 }

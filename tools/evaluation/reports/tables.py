@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tabulate import tabulate
 
 from edge.text import printable
+from tools.evaluation.data.codes import kind_of
 from tools.evaluation.generated.envelope import SWEEPS
 from tools.evaluation.matching import precision_recall_f1
+from tools.evaluation.readers import QR_ONLY_PEERS
 from tools.evaluation.reading import MODULE_RANGES
 
 Row = dict[str, Any]
@@ -82,7 +84,10 @@ def _by_reader(
 
 def _by_set(rows: Sequence[Row]) -> dict[str, dict[str, list[Row]]]:
     sets, readers = distinct(rows, "set"), distinct(rows, "reader")
-    members = {name: [name] for name in sets} | ({"all": sets} if len(sets) > 1 else {})
+    # A shrunk copy of a set would count its codes twice.
+    once = [name for name in sets if "@" not in name or name.rpartition("@")[0] not in sets]
+    total = "all" if once == sets else "all, without copies"
+    members = {name: [name] for name in sets} | ({total: once} if len(sets) > 1 else {})
     return {
         name: {reader: [r for r in rows if r["set"] in among and r["reader"] == reader] for reader in readers}
         for name, among in members.items()
@@ -110,11 +115,26 @@ def read_tables(rows: Sequence[Row]) -> dict[str, Table]:
             "Right reads by pixels a module", "Pixels", groups(rows, "by_pixels_per_module"), readers, reads
         ),
     }
+    tables["symbologies"] = _without_chance_matches(tables["symbologies"])
     if locating := distinct((row for row in rows if row["not_located"] or row["not_decoded"]), "reader"):
         tables["misses"] = _by_reader(
             "Misses: not located / located and not decoded", "Set", by_set, locating, lost
         )
     return tables
+
+
+def _without_chance_matches(table: Table) -> Table:
+    """Reads match by value or place, so a QR Code can count for a format that a peer lacks."""
+    rows = [
+        [
+            "–"
+            if reader in QR_ONLY_PEERS and kind_of(row[0]) == "matrix" and "QR" not in row[0].upper()
+            else cell
+            for reader, cell in zip(table.header, row, strict=True)
+        ]
+        for row in table.rows
+    ]
+    return replace(table, rows=rows)
 
 
 def location_tables(rows: Sequence[Row]) -> dict[str, Table]:
