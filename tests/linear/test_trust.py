@@ -46,6 +46,12 @@ def test_a_picture_gives_a_wrong_value_only_without_the_rule(case, reader, monke
     assert set(texts(reader, picture)) - set(case["true"])
 
 
+def test_a_character_is_not_taken_for_a_damaged_stop(reader):
+    whole, shorter = (make_symbol("CODE-128", text) for text in ("wWwLSb", "wWwLS"))
+    assert (whole.modules[0, :77] == shorter.modules[0, :77]).all()  # The b is also the shorter one's check.
+    assert texts(reader, drawn(whole, whole.modules[:, :90])) == []
+
+
 def test_every_hazard_gives_the_true_value_once_or_nothing(reader):
     read_under = set()
     for number in range(8 * len(KINDS)):
@@ -95,7 +101,7 @@ def test_a_read_tells_whether_it_is_strongly_checked(reader):
     ]
     assert checks == [True, False]
     (read,) = reader.read(optics.defocus(draw_label(symbol, 2.5, 20)[0], 6))
-    assert (read.text, read.rung, read.strongly_checked) == (symbol.text, "search", False)
+    assert (read.text, read.strongly_checked) == (symbol.text, False)
 
 
 @pytest.mark.parametrize("tone", [20, 150, 205, 225, 255])

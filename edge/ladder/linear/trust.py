@@ -21,7 +21,8 @@ SEARCHED = Limits(math.exp(-9.5), 0.06, math.exp(-6.5))
 """Stricter, since the best of thousands of tries fits anything fairly well."""
 _MOST_FLAW = {False: 0.12, True: 0.5}
 """Share of what sets a rival apart, without and with a check. More damage could have changed a character."""
-_MOST_JUMP = 0.7  # Modules that a character is too wide or narrow. A fold there could hide whole characters.
+_MOST_JUMP = {False: 0.45, True: 0.7}  # Modules that a character is too wide or narrow, as at a fold.
+_ROUGH_PRINT = 3  # Further modules for the share unexplained, since rough print moves every edge.
 _GAP_JUMP = 1.2  # The same in a symbol of any length: the fit has then stretched a character over damage.
 _FADED = 0.5  # Boldness below which the bars may be those of an older label, showing through.
 _SURE_CHARACTER = 0.01  # Odds against it, below which a character owes nothing to the check.
@@ -65,13 +66,23 @@ def rival_odds(redrawing: core.Redrawing, grammar: Grammar) -> float:
     return unchecked + (several + one * grammar.outgrows_check) / grammar.check_values
 
 
+def _may_hide_characters(redrawing: core.Redrawing, grammar: Grammar) -> bool:
+    """Under a fold, or beyond a damaged end. The check would miss that by mere luck, as if it were spent."""
+    flaws, most_jump = (
+        redrawing.flaws,
+        _MOST_JUMP[grammar.check_values > 1] + _ROUGH_PRINT * redrawing.unexplained,
+    )
+    return grammar.has_free_length and (
+        max(redrawing.jumps) > most_jump or max(flaws[0], flaws[-1]) > _MOST_FLAW[True]
+    )
+
+
 def explains(redrawing: core.Redrawing, grammar: Grammar, limits: Limits = PROPOSED) -> bool:
-    may_hide_characters = grammar.has_free_length and max(redrawing.jumps) > _MOST_JUMP
     with_rivals = [odds for odds in redrawing.odds if odds] or [0]
     return (
         redrawing.unexplained < limits.unexplained
         and median(with_rivals) < limits.usual_odds
-        and not may_hide_characters
+        and not _may_hide_characters(redrawing, grammar)
         and (grammar.check_values > 1 or min(boldness(redrawing)) > _FADED)
         and rival_odds(redrawing, grammar) < limits.odds
     )

@@ -12,12 +12,13 @@ from edge.ladder.linear.ends import has_clear_ends
 from edge.ladder.linear.profile import Profile, measure
 from edge.ladder.linear.rows import RowSlopes
 from edge.ladder.linear.strip import Array, Rows, Strip
-from edge.ladder.linear.trust import SEARCHED, explains, is_check_unspent
+from edge.ladder.linear.trust import explains, is_check_unspent
 from edge.results import Read
 
 _TALL = 0.25  # Share of the strip's rows that vouches for a value alone. A speck can change a thinner band.
 _RIM = 8  # One in so many of a label's rows is left out above and below, where print and bends are.
 _MAJORITY = 4  # Thin bands for a value, for each one that shows another.
+_RESTORING = "bars", "search"  # Rungs that draw bars which no pixel shows as such.
 _UNREAD_SHARE = 0.3  # Of the strip's rows, which can still hold a code.
 
 
@@ -152,9 +153,7 @@ class Verdicts:
         return replace(
             read,
             add_on=add_on,
-            strongly_checked=read.strongly_checked
-            and is_check_unspent(redrawing)
-            and candidate.limits != SEARCHED,
+            strongly_checked=read.strongly_checked and is_check_unspent(redrawing) and rung not in _RESTORING,
         )
 
 
