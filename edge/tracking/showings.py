@@ -79,6 +79,8 @@ class Showings:
 
     def end(self, track: Track) -> None:
         if not track.read and (vote := track.votes.last_word(track.length)):
+            if any(_is_read_as(other, track, vote) for other in self.tracks):
+                return
             self.give_value(track, vote)
         corners = track.last_corners()
         if not track.read:
@@ -113,3 +115,9 @@ class Showings:
 
     def _is_replaced(self, track: Track) -> bool:
         return any(each.track.is_followed and each.track.read for each in self.at(track.corners))
+
+
+def _is_read_as(other: Track, track: Track, vote: Vote) -> bool:
+    """Whether the vote's value has gone out for a label of which the track is a second outline or a piece."""
+    is_alike = other is not track and other.read is not None and other.has_value(vote.read)
+    return is_alike and Quad(other.corners).overlap(Quad(track.corners)) > 0
