@@ -1,6 +1,7 @@
 """Moving each label along with the frame."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from edge.tracking.pixels.appearance import NEAR, Likeness, Match, Template
 from edge.tracking.pixels.area import Area
@@ -19,12 +20,22 @@ _FIRST_STEP = 0.22  # Share of the view that a label of unknown speed may move i
 _STOP_SECONDS = 0.15  # Less stillness may be a video that repeats frames to fill its rate.
 _BRIEF_LOSS = 0.3  # Seconds. After a longer one, a label must also show its fingerprint.
 _MOST_STRETCH = 1.3  # From one frame to the next.
+_GOOD_FIT = 0.35
+_SAME_PACE = 0.15  # Share by which the speeds of two things on one belt may differ, at different heights.
 _SURELY_SAME = 0.8  # Of the fingerprint.
 _MOST_GLIDES = 3  # Frames in a row. A fingerprint cannot tell how far bars have slid along themselves.
 _SURPRISE = 1.5  # Pixels from the forecast.
 _CHANGE_CORRELATION = 0.5
 _MOST_ASSUMED = 2  # Frames in a row in which a hidden label is taken to be at its forecast.
 _REPLACED_SHARE = 0.35  # Of the fingerprint, which no change of light or focus alters at once.
+
+
+class _Step(NamedTuple):
+    """Of a label that has been followed into this frame."""
+
+    centre: complex
+    step: complex
+    velocity_before: complex | None
 
 
 def rest(tracks: Sequence[Track], footage: Footage) -> None:
@@ -40,43 +51,43 @@ def rest(tracks: Sequence[Track], footage: Footage) -> None:
 
 def follow(tracks: Sequence[Track], footage: Footage) -> None:
     """The clear cases come first, since their steps guide the search for the others."""
-    steps: list[tuple[complex, complex]] = []
+    steps: list[_Step] = []
     doubtful: list[tuple[Track, Match | None]] = []
     for track in tracks:
-        centre, match = track.code.centre, None
-        if not track.motion.velocity and not footage.has_changed_within(track.box):
+        centre, velocity, match = track.code.centre, track.motion.velocity, None
+        if not velocity and not footage.has_changed_within(track.box):
             _end_glide(track, footage)
             track.motion.velocity = 0j
             if track.is_followed:
                 _stay(track, footage)
-                steps.append((centre, 0j))
+                steps.append(_Step(centre, 0j, velocity))
                 continue
         if track.is_followed and _is_leaving(track, footage):
             track.lose()
-        if track.is_followed and _glides(track, footage):
-            steps.append((centre, track.code.centre - centre))
-            continue
-        if track.is_followed:
+        if track.is_followed and not _glides(track, footage):
             track.note_fixtures(footage)
-            forecast = _forecast(track, footage)
-            match = track.template.find(footage, forecast, track.fixture_age)
-            if track.fixture_age < NO_FIXTURES and _may_be_misled(track, match, forecast, footage):
-                match = _between_fixtures(track, match, forecast, footage)
-        if match and _is_possible(track, match) and match.correlation >= _good(track):
+            match = track.template.find(footage, _forecast(track, footage), track.fixture_age)
+            if not _is_clear(track, match, footage):
+                doubtful.append((track, match))
+                continue
             _accept(track, match, footage)
-            steps.append((centre, track.code.centre - centre))
-        else:
-            doubtful.append((track, match))
+        if not track.is_followed:
+            doubtful.append((track, None))
+        elif track.confirmed == footage.now or not track.motion.was_conveyed:
+            steps.append(_Step(centre, track.code.centre - centre, velocity))
     for track, match in doubtful:
-        beside = min(steps, key=lambda each: abs(each[0] - track.code.centre))[1] if steps else None
-        if track.is_followed:
-            _search(track, match, beside, tracks, footage)
+        beside = min(steps, key=lambda each: abs(each.centre - track.code.centre), default=None)
+        if not match:
+            _coast(track, beside and beside.step, tracks, footage)
+            continue
+        match = _among_obstacles(track, match, beside, footage)
+        if _is_possible(track, match) and match.correlation >= _good(track):
+            _accept(track, match, footage)
         else:
-            _coast(track, beside, tracks, footage)
+            _search(track, match, beside and beside.step, tracks, footage)
     if moving := [each for each in tracks if each.seen == footage.now and each.motion.velocity]:
-        footage.flow = (
-            max(moving, key=lambda each: (each.motion.is_conveyed, each.correlation)).motion.velocity or 0j
-        )
+        surest = max(moving, key=lambda each: (each.motion.is_conveyed, each.confirmed, each.correlation))
+        footage.flow = surest.motion.velocity or 0j
 
 
 def measure_velocity(track: Track, footage: Footage) -> None:
@@ -158,6 +169,46 @@ def _is_leaving(track: Track, footage: Footage) -> bool:
     return is_past and bool(track.motion.velocity) and (track.motion.is_conveyed or not track.read)
 
 
+def _is_clear(track: Track, match: Match, footage: Footage) -> bool:
+    """On a belt, a match must show the label's modules too, since glare can drag a template along."""
+    if not (_is_possible(track, match) and match.correlation >= _good(track)):
+        return False
+    if not (track.motion.was_conveyed or track.has_met_fixtures) and (
+        track.read or track.fixture_age == NO_FIXTURES
+    ):
+        return True
+    is_foreseen = abs(match.area.centre - _forecast(track, footage).centre) < _SURPRISE
+    return (is_foreseen and match.area[1:] == track.template.area[1:]) or _fit(
+        track, match.area, footage
+    ) > _GOOD_FIT
+
+
+def _fit(track: Track, area: Area, footage: Footage) -> float:
+    """From -1 to 1: how well its modules lie there."""
+    likeness = _likeness_at(track, area, footage)
+    return likeness.same - likeness.different
+
+
+def _among_obstacles(track: Track, match: Match, beside: _Step | None, footage: Footage) -> Match:
+    """On a belt a label keeps its shape, and goes as its neighbour goes unless its modules say otherwise."""
+    area, velocity = track.template.area, track.motion.velocity
+    if track.motion.was_conveyed or track.has_met_fixtures:
+        match = match._replace(area=area.moved(match.area.centre - area.centre))
+        if beside and velocity is not None and beside.velocity_before is not None:
+            slip = abs(velocity - beside.velocity_before) * footage.interval
+            carried = area.moved(beside.step)
+            if beside.step and slip < _SURPRISE + _SAME_PACE * abs(beside.step):
+                fit, fit_of_match = _fit(track, carried, footage), _fit(track, match.area, footage)
+                if fit_of_match > max(fit, 0) + _BETTER:
+                    return match
+                if fit > _GOOD_FIT or (track.has_met_fixtures and fit >= 0):
+                    return Match(carried, track.correlation, 1)
+    forecast = _forecast(track, footage)
+    if track.fixture_age < NO_FIXTURES and _may_be_misled(track, match, forecast, footage):
+        return _between_fixtures(track, match, forecast, footage)
+    return match
+
+
 def _may_be_misled(track: Track, match: Match, forecast: Area, footage: Footage) -> bool:
     """By something that stands still in front of the label."""
     if track.read:
@@ -169,7 +220,10 @@ def _may_be_misled(track: Track, match: Match, forecast: Area, footage: Footage)
 
 
 def _likeness_at(track: Track, area: Area, footage: Footage) -> Likeness:
-    code = track.code.moved(area.centre - track.template.area.centre)
+    was = track.template.area
+    corners = (was.to_own(track.code.centre + side) for side in (0, *track.code[1:]))
+    centre, right, below = map(area.to_frame, corners)
+    code = Area(centre, right - centre, below - centre)
     return track.fingerprint.compare(footage, code, track.fixture_age)
 
 
@@ -179,7 +233,7 @@ def _between_fixtures(track: Track, match: Match, forecast: Area, footage: Foota
     is_seen = match.visible >= _LEAST_VISIBLE and match.correlation >= _LEAST_CORRELATION_ELSEWHERE
     if is_seen and abs(match.area.centre - forecast.centre) < _SURPRISE:
         return match
-    if match.correlation >= _good(track) and _likeness_at(track, match.area, footage).same >= _SURELY_SAME:
+    if match.correlation >= _good(track) and _fit(track, match.area, footage) > _GOOD_FIT:
         return match
     expected = forecast.centre - area.centre
     step = _step_of_change(track, footage, expected, abs(expected), ahead=expected)

@@ -87,6 +87,6 @@ def _may_gain(track: Track, footage: Footage) -> bool:
     if track.motion.velocity and footage.cuts(track.box):
         return footage.share_of_view(complex(right - left, bottom - top)) > _LONG
     is_mendable = track.code.size < _SMALL or track.reason in _MENDED_REASONS or footage.is_noisy
-    # One that lingers can wait for a second sighting, which most look-alikes never get.
-    is_likely = track.sightings > 1 or track.motion.heading or footage.is_noisy
-    return is_mendable and bool(is_likely) and track.patience.tries > 0
+    # A camera in a hand sweeps over many look-alikes, and most never get a second sighting.
+    is_likely = track.sightings > 1 or bool(track.motion.heading) or footage.is_noisy
+    return is_mendable and track.patience.tries > 0 and (is_likely or footage.is_camera_fixed())

@@ -35,7 +35,7 @@ def take_regions(showings: Showings, located: Located, footage: Footage) -> dict
             track, mutual = best.track, best.mutual
             if track.read and track.confirmed < footage.now and not is_weak:
                 taken.setdefault(track, region)
-                if track.correlation < _WORN and mutual > _HALF:
+                if track.correlation < _WORN and mutual > _HALF and not track.motion.was_conveyed:
                     track.outline(region.corners, footage)
                     track.is_doubted = True
             continue
@@ -56,9 +56,12 @@ def take_regions(showings: Showings, located: Located, footage: Footage) -> dict
         track.sightings += not is_weak and region.score >= LIKELY_SCORE and _is_whole(region, track, footage)
         taken[track] = region
     for track in followed:
-        is_stale = track.missed_looks >= _MISSED_LOOKS and track.confirmed < footage.now
-        if is_stale and track.is_followed and not track.read and not track.has_met_fixtures:
-            track.lose()  # Its template has adapted to something else.
+        is_stale = (
+            track.missed_looks >= _MISSED_LOOKS and track.confirmed < footage.now and not footage.is_noisy
+        )
+        if is_stale and track.is_followed and not (track.read or track.votes or footage.cuts(track.box)):
+            track.sightings = 0  # Its template has adapted to something else.
+            track.lose()
     showings.tracks = [
         track
         for track in showings.tracks
