@@ -139,10 +139,10 @@ _Source = tuple[_Plane, int, _Plane, int]
 _Area = tuple[complex, complex, complex]
 
 def follow(
-    source: _Source, template: NDArray[Any], expected: _Area, radius: int, /
+    source: _Source, stencil: NDArray[Any], expected: _Area, radius: int, /
 ) -> tuple[complex, complex, complex, float, float]: ...
 def learn(
-    source: _Source, template: NDArray[Any], area: _Area, most_views: int, forgets: bool, /
+    source: _Source, stencil: NDArray[Any], area: _Area, most_views: int, forgets: bool, /
 ) -> float: ...
 def take_fingerprint(
     source: _Source, area: _Area, width: int, height: int, /

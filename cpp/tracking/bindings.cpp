@@ -24,9 +24,9 @@ Area as_area(const Sides& sides) {
   return {centre, across, down};
 }
 
-Template as_template(Floats& array) {
+Stencil as_stencil(Floats& array) {
   require(array.ndim() == 3 && array.shape(0) == 2 && 0 < array.size() && array.size() <= 2 * kMostSamples,
-          "expected a template");
+          "expected a stencil");
   const int width = int(array.shape(2)), height = int(array.shape(1));
   return {{array.mutable_data(0), width, height, width}, {array.mutable_data(1), width, height, width}};
 }
@@ -48,14 +48,14 @@ void bind_tracking(py::module_& module) {
   module.def("follow", [](const Source& source, Floats known, const Sides& expected, int radius) {
     require(0 <= radius && radius <= kMostRadius, "the radius is out of range");
     const auto [area, correlation, visible] =
-        follow(as_level(source), as_template(known), as_area(expected), radius);
+        follow(as_level(source), as_stencil(known), as_area(expected), radius);
     return py::make_tuple(area.centre, area.across, area.down, correlation, visible);
   });
 
   module.def("learn",
              [](const Source& source, Floats known, const Sides& area, int most_views, bool forgets) {
                require(most_views > 0, "expected a number of views");
-               return learn(as_level(source), as_template(known), as_area(area), most_views, forgets);
+               return learn(as_level(source), as_stencil(known), as_area(area), most_views, forgets);
              });
 
   module.def("take_fingerprint", [](const Source& source, const Sides& area, int width, int height) {

@@ -71,7 +71,7 @@ Relief measure_relief(const Level& level, Area area, int width, int height) {
   return relief;
 }
 
-// The frame in a template's terms.
+// The frame in a stencil's terms.
 struct View {
   const float* pattern;
   const int16_t* seen;
@@ -95,8 +95,8 @@ float summit(float before, float middle, float after) {
 }
 
 // The best shift, in samples.
-Place search(const Level& level, const Template& known, Area area, int radius) {
-  thread_local Scratch<int16_t> stencil_memory;
+Place search(const Level& level, const Stencil& known, Area area, int radius) {
+  thread_local Scratch<int16_t> weights_memory;
   thread_local Scratch<float> energy_memory, score_memory;
   const int columns = known.pattern.width, rows = known.pattern.height, side = 2 * radius + 1;
   const int width = columns + 2 * radius, height = rows + 2 * radius;
@@ -106,12 +106,12 @@ Place search(const Level& level, const Template& known, Area area, int radius) {
 
   // With the window's stride, each shift is one long product.
   const int length = (rows - 1) * width + columns;
-  int16_t* stencil = stencil_memory.get(length);
-  std::fill_n(stencil, length, 0);
+  int16_t* weights = weights_memory.get(length);
+  std::fill_n(weights, length, 0);
   for (int y = 0; y < rows; ++y) {
-    for (int x = 0; x < columns; ++x) stencil[y * width + x] = int16_t(32 * known.pattern.row(y)[x]);
+    for (int x = 0; x < columns; ++x) weights[y * width + x] = int16_t(32 * known.pattern.row(y)[x]);
   }
-  const float stencil_energy = hot::dot(stencil, stencil, length) + 1.f;
+  const float weights_energy = hot::dot(weights, weights, length) + 1.f;
 
   const auto energies = energy_memory.plane(side, height + 1);
   std::fill_n(energies.row(0), side, 0);
@@ -128,7 +128,7 @@ Place search(const Level& level, const Template& known, Area area, int radius) {
   for (int y = 0; y < side; ++y) {
     for (int x = 0; x < side; ++x) {
       const float energy = std::max(energies.row(y + rows)[x] - energies.row(y)[x], 0.f) + columns * rows;
-      scores.row(y)[x] = hot::dot(stencil, window.row(y) + x, length) / std::sqrt(stencil_energy * energy);
+      scores.row(y)[x] = hot::dot(weights, window.row(y) + x, length) / std::sqrt(weights_energy * energy);
     }
   }
   // Only peaks compete, or the penalty would drag the match along a code's bars.
@@ -149,13 +149,13 @@ Place search(const Level& level, const Template& known, Area area, int radius) {
 }
 
 // Least squares for a small move: shifts right and down, then each of them growing with u and with v, which
-// run from -1/2 to 1/2 over the template.
+// run from -1/2 to 1/2 over the stencil.
 struct Equations {
   float left[6][6], right[6];
   float correlation, visible, residual;
 };
 
-Equations set_up(const Template& known, View view) {
+Equations set_up(const Stencil& known, View view) {
   const int width = known.pattern.width, height = known.pattern.height;
   const float* pattern = known.pattern.data;
   thread_local Scratch<float> memory;
@@ -236,7 +236,7 @@ Move solve(Equations equations, int count) {
 
 }  // namespace
 
-Match follow(const Level& level, const Template& known, Area area, int radius) {
+Match follow(const Level& level, const Stencil& known, Area area, int radius) {
   constexpr int kMostRounds = 3;
   constexpr float kOvershoot = 1.4f;  // Differences of neighbours understate the slopes of a fine pattern.
   const int width = known.pattern.width, height = known.pattern.height;
@@ -268,7 +268,7 @@ Match follow(const Level& level, const Template& known, Area area, int radius) {
   return best;
 }
 
-float learn(const Level& level, const Template& known, Area area, float most_views, bool forgets) {
+float learn(const Level& level, const Stencil& known, Area area, float most_views, bool forgets) {
   const int count = known.pattern.width * known.pattern.height;
   const View view = take_view(level, area, known.pattern.width, known.pattern.height);
   int wanting = 0;

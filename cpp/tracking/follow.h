@@ -1,4 +1,4 @@
-// Finding a label's template again in a frame.
+// Finding a label's stencil again in a frame.
 #pragma once
 
 #include "tracking/grid.h"
@@ -7,7 +7,7 @@ namespace edge {
 
 // How a label looks, without the light that falls on it: tones less their local mean, scaled to a spread
 // of 1.
-struct Template {
+struct Stencil {
   Plane<float> pattern;
   Plane<float> views;  // How many frames have shown each sample.
 };
@@ -15,14 +15,14 @@ struct Template {
 struct Match {
   Area area;
   float correlation;
-  float visible;  // The share of the template's known samples that the frame shows.
+  float visible;  // The share of the stencil's known samples that the frame shows.
 };
 
 // Searches `radius` samples around the expected area. Turn, scale and shear change only where that pays.
-Match follow(const Level& level, const Template& known, Area expected, int radius);
+Match follow(const Level& level, const Stencil& known, Area expected, int radius);
 
-// Averages the frame into the template. A sample with `most_views` stays as it is, unless `forgets`.
+// Averages the frame into the stencil. A sample with `most_views` stays as it is, unless `forgets`.
 // Returns the share of the samples that have fewer.
-float learn(const Level& level, const Template& known, Area area, float most_views, bool forgets);
+float learn(const Level& level, const Stencil& known, Area area, float most_views, bool forgets);
 
 }  // namespace edge

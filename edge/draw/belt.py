@@ -8,8 +8,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from edge.draw.conveyor import LINE_HAZARDS, Conveyor
 from edge.draw.label import draw_label
-from edge.draw.line import LINE_HAZARDS, Line
 from edge.frames import Gray
 from edge.symbols import Symbol, make_symbol
 
@@ -52,7 +52,7 @@ class Belt:
     ) -> None:
         """`planted` gives hazards by the place in line. One is "distance", which takes fusion."""
         rng = np.random.default_rng(seed)
-        self._line = Line(hazards, seed)
+        self._line = Conveyor(hazards, seed)
         self._parcels = [_with_hazard(parcel, hazards) for parcel in _lay_out(rng, labels)]
         for place, hazard in (planted or {}).items():
             if place < labels:

@@ -60,7 +60,7 @@ def take_regions(showings: Showings, located: Located, footage: Footage) -> dict
             track.missed_looks >= _MISSED_LOOKS and track.confirmed < footage.now and not footage.is_noisy
         )
         if is_stale and track.is_followed and not (track.read or track.votes or footage.cuts(track.box)):
-            track.sightings = 0  # Its template has adapted to something else.
+            track.sightings = 0  # Its stencil has adapted to something else.
             track.lose()
     showings.tracks = [
         track
@@ -127,7 +127,7 @@ def _revive(track: Track, region: Region, footage: Footage) -> None:
         else:
             track.outline(region.corners, footage)
     else:
-        track.place(track.template.area.moved(Area.of(region.corners).centre - track.code.centre))
+        track.place(track.stencil.area.moved(Area.of(region.corners).centre - track.code.centre))
         track.note_seen(footage)
         track.outline(region.corners, footage)
     track.is_doubted = bool(track.read)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from edge.geometry import Corners, Quad
 from edge.results import Region
 from edge.tracking import absence
-from edge.tracking.following import measure_velocity
+from edge.tracking.following.first_step import measure_velocity
 from edge.tracking.labels import LabelEvent
 from edge.tracking.pixels.area import are_near, box_of
 from edge.tracking.pixels.footage import Footage

@@ -12,7 +12,7 @@ from edge.results import Read, Reason, Region
 from edge.tracking.labels import Label
 from edge.tracking.motion import Motion
 from edge.tracking.patience import Patience
-from edge.tracking.pixels.appearance import Fingerprint, Likeness, Template
+from edge.tracking.pixels.appearance import Fingerprint, Likeness, Stencil
 from edge.tracking.pixels.area import Area, box_of
 from edge.tracking.pixels.footage import CELL, NO_FIXTURES, Footage, slices_of
 from edge.tracking.values import Votes, is_same_value
@@ -90,7 +90,7 @@ class Track:
         self.is_followed = True
         """Otherwise it is hidden, blurred or gone, and its place is a forecast."""
         self.unmatched_for = 0.0
-        """Seconds in which the scene has moved since its template was last found."""
+        """Seconds in which the scene has moved since its stencil was last found."""
         self.fate: Fate | None = None
         self.gone_since: float | None = None
         self.covered_at = -math.inf
@@ -140,21 +140,21 @@ class Track:
         """Learn its looks afresh, at a place that the Reader has given."""
         self.corners, self.box, self.code = corners, box_of(corners), Area.of(corners)
         self.motion.displace(self.code.centre - self.motion.centre)
-        self.template = Template(self.code, self.kind == "matrix" and not self.is_pinned)
-        self._own_corners = [self.template.area.to_own(complex(*point)) for point in corners]
+        self.stencil = Stencil(self.code, self.kind == "matrix" and not self.is_pinned)
+        self._own_corners = [self.stencil.area.to_own(complex(*point)) for point in corners]
         self.correlation = 1.0
-        """Of its template, lately."""
+        """Of its stencil, lately."""
         self.outlined_at, self.is_cut = footage.frames, footage.cuts(self.box)
         if self.home:
-            self.home = self.home._replace(area=self.template.area)
+            self.home = self.home._replace(area=self.stencil.area)
         self.note_fixtures(footage)
-        self.template.learn(footage, self.fixture_age, adapts=False)
+        self.stencil.learn(footage, self.fixture_age, adapts=False)
         self.fingerprint = Fingerprint(footage, self.code, self.kind, self.fixture_age)
         self.likeness = Likeness(1, 0, self.fingerprint.clarity)
 
     def place(self, area: Area) -> None:
-        """Put its template there, and the outline with it."""
-        self.template.area = area
+        """Put its stencil there, and the outline with it."""
+        self.stencil.area = area
         self.corners = corners_of(*map(area.to_frame, self._own_corners))
         self.box, self.code = box_of(self.corners), Area.of(self.corners)
 
@@ -168,7 +168,7 @@ class Track:
                 (d[0] + x, d[1] + y),
             )
             self.box = self.box[0] + x, self.box[1] + y, self.box[2] + x, self.box[3] + y
-            self.template.area, self.code = self.template.area.moved(step), self.code.moved(step)
+            self.stencil.area, self.code = self.stencil.area.moved(step), self.code.moved(step)
 
     def note_seen(self, footage: Footage) -> None:
         """It has been found where it is placed."""
@@ -185,7 +185,7 @@ class Track:
         """What passes in front can drag a match along, so a label leaves home only with its own modules."""
         since, is_itself = self.motion.resting_since, self.confirmed == footage.now
         if self.home and since > self.home.since:
-            if is_itself or abs(self.template.area.centre - self.home.area.centre) > self.code.size / 2:
+            if is_itself or abs(self.stencil.area.centre - self.home.area.centre) > self.code.size / 2:
                 self.home = None
         elif (
             is_itself
@@ -193,7 +193,7 @@ class Track:
             and not self.motion.velocity
             and (not self.home or footage.is_settled)
         ):
-            self.home = Home(self.template.area, footage.cells, since)
+            self.home = Home(self.stencil.area, footage.cells, since)
 
     def lose(self) -> None:
         self.is_followed = False

@@ -18,13 +18,13 @@ def source(picture, ages=AGES, fixture_age=256):
 
 
 def learned(picture=TEXTURE):
-    template = np.zeros((2, 36, 36), np.float32)
-    assert core.learn(source(picture), template, AREA, 1, False) == 0
-    return template
+    stencil = np.zeros((2, 36, 36), np.float32)
+    assert core.learn(source(picture), stencil, AREA, 1, False) == 0
+    return stencil
 
 
 @pytest.mark.parametrize(("shift", "degrees", "scale"), [(5.3 - 7.6j, 0, 1), (1 + 2j, 2.5, 1.03)])
-def test_a_template_is_found_to_a_fraction_of_a_pixel_in_other_light(shift, degrees, scale):
+def test_a_stencil_is_found_to_a_fraction_of_a_pixel_in_other_light(shift, degrees, scale):
     move = cv2.getRotationMatrix2D((119.5, 119.5), -degrees, scale)
     move[:, 2] += shift.real, shift.imag
     moved = (cv2.warpAffine(TEXTURE, move, (240, 240)) * np.linspace(0.3, 0.7, 240)).astype(np.uint8)
@@ -83,8 +83,8 @@ places = st.complex_numbers(max_magnitude=300)
 @given(st.tuples(places, places, places), st.integers(1, 40), st.integers(1, 40), st.integers(0, 4))
 def test_any_area_of_any_plane_gives_finite_answers(area, width, height, level):
     anywhere = TEXTURE[:width, :height], level, TEXTURE[:height, :width], 200
-    template = np.zeros((2, height, width), np.float32)
-    core.learn(anywhere, template, area, 3, True)
-    assert np.isfinite(core.follow(anywhere, template, area, level)).all()
+    stencil = np.zeros((2, height, width), np.float32)
+    core.learn(anywhere, stencil, area, 3, True)
+    assert np.isfinite(core.follow(anywhere, stencil, area, level)).all()
     taken, clarity = core.take_fingerprint(anywhere, area, width, height)
     assert clarity >= 0 and core.compare_fingerprints(taken, taken) in ((0, 0), (1, 0))

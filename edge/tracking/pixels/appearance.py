@@ -1,4 +1,4 @@
-"""How a label looks: a coarse template to find it by, and a fine fingerprint to tell it from its like."""
+"""How a label looks: a coarse stencil to find it by, and a fine fingerprint to tell it from its like."""
 
 import math
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from edge.tracking.pixels.area import Area
 from edge.tracking.pixels.footage import Footage
 
 NEAR = 3
-"""The search radius around a forecast, in a template's samples."""
+"""The search radius around a forecast, in a stencil's samples."""
 _FARTHEST = 40  # Samples. The cost of a search grows with the square.
-_TEMPLATE_SAMPLES = 600
+_STENCIL_SAMPLES = 600
 _LEAST_SPACING = 2.0  # Pixels. Finer samples would show how the sensor happens to cut small modules.
-_SIDES = 10, 64  # The least and the most samples along a template's side.
+_SIDES = 10, 64  # The least and the most samples along a stencil's side.
 _MARGIN_SHARE = 0.15  # Of the size. The ends of bars and the paper's edge hold a label where its bars cannot.
 _LEAST_MARGIN = 8  # Pixels.
 _VIEWS = 3  # Averaged, which removes noise and whatever stood in front.
@@ -27,10 +27,10 @@ class Match(NamedTuple):
     area: Area
     correlation: float
     visible: float
-    """The share of the template that the frame shows."""
+    """The share of the stencil that the frame shows."""
 
 
-class Template:
+class Stencil:
     """Covers `area`, which is the code's with a margin."""
 
     def __init__(self, code: Area, may_be_slice: bool = False, of_change: bool = False) -> None:
@@ -40,7 +40,7 @@ class Template:
         self.area = Area(
             code.centre, *(side * max(abs(side) + margin, least) / abs(side) for side in code[1:])
         )
-        spacing = max(self.area.size / _TEMPLATE_SAMPLES**0.5, _LEAST_SPACING)
+        spacing = max(self.area.size / _STENCIL_SAMPLES**0.5, _LEAST_SPACING)
         columns, rows = (min(max(round(abs(side) / spacing), _SIDES[0]), _SIDES[1]) for side in self.area[1:])
         self._samples = np.zeros((2, rows, columns), np.float32)
         self._side = (rows * columns) ** 0.5

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.frames import Gray
-from edge.tracking.pixels.appearance import Template
+from edge.tracking.pixels.appearance import Stencil
 from edge.tracking.pixels.area import Area
 from edge.tracking.pixels.footage import CELL, NO_FIXTURES, Footage
 
@@ -63,7 +63,7 @@ def _measure_step(footage: Footage) -> complex:
         return 0j
     side = _PROBE // (2 * CELL)
     change = cv2.boxFilter(cv2.absdiff(footage.levels[3], footage.earlier[0][3]), cv2.CV_32F, (side, side))
-    probe = Template(Area(complex(*cv2.minMaxLoc(change)[3]) * 2 * CELL, _PROBE, _PROBE * 1j))
+    probe = Stencil(Area(complex(*cv2.minMaxLoc(change)[3]) * 2 * CELL, _PROBE, _PROBE * 1j))
     probe.learn(footage, NO_FIXTURES, adapts=False)
     match = probe.find(
         footage, probe.area, NO_FIXTURES, _PROBE_REACH * max(footage.width, footage.height), before=True

@@ -14,7 +14,7 @@ _CHANCE = 0.3  # Of each hazard in a stretch.
 _RAMP = 3  # Frames in which a belt starts or stops.
 
 
-class Line:
+class Conveyor:
     def __init__(self, hazards: Collection[str], seed: int) -> None:
         self._hazards, self._seed = hazards, seed
 
