@@ -68,17 +68,20 @@ def _try(track: Track, region: Region | None, codes_read: int, footage: Footage)
         return None
     if track.votes and not track.votes.is_worth_another(track.motion.travel, footage.now):
         return None
-    if not (track.is_located or region or patience.tries == 0):
+    is_much_clearer = patience.is_clearer(clarity, _MUCH_CLEARER)
+    if not (track.is_located or region or is_much_clearer):
         return None  # A weak candidate is seldom a code, and its outline seldom fits for long.
     patience.note_clarity(clarity)
     is_clearer = patience.is_clearer(clarity, _CLEARER)
     is_elsewhere = patience.has_travelled(centre, footage, _TRAVEL_TO_REGION if region else _TRAVEL_TO_RETRY)
     in_turn = patience.has_waited(footage)
-    if not (in_turn or ((is_clearer or is_elsewhere) and (track.votes or not track.is_fused))):
+    if not (
+        in_turn or is_much_clearer or ((is_clearer or is_elsewhere) and (track.votes or not track.is_fused))
+    ):
         return None
     is_still_hidden = track.has_met_fixtures and track.reason is not None and not is_clearer
     is_its_time = in_turn and patience.is_thorough() and not is_still_hidden
-    is_thorough = is_its_time or patience.is_clearer(clarity, _MUCH_CLEARER)
+    is_thorough = is_its_time or is_much_clearer
     # A moving label's first thorough try waits a frame, in which fusion may take it over.
     if track.motion.velocity and patience.tries < 2:
         is_thorough = patience.tries == 1

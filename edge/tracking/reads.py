@@ -113,7 +113,10 @@ def _track_at(here: Sequence[Overlap], owner: Track | None) -> Track | None:
 def _vote(showings: Showings, track: Track, read: Read, footage: Footage) -> None:
     if track.read and is_same_value(track.read, read):
         track.votes.clear()
-        _pin(track, read, footage)
+        # On a belt it keeps its looks, and what has changed them is in front of it.
+        if not (track.motion.is_conveyed and track.confirmed == footage.now and not track.is_cut):
+            _pin(track, read, footage)
+        track.is_doubted = False
         return
     track.votes.add(Vote(read, footage.now, track.motion.travel))
     if not track.read and _reunite(showings, track, read, footage):
@@ -141,8 +144,9 @@ def _reunite(showings: Showings, new: Track, read: Read, footage: Footage) -> bo
     """Let a newcomer go on as the lost label that it is, if there is one. True if that had been read."""
 
     def may_be(old: Track) -> bool:
-        is_shaky = old.correlation < _WEAKLY_FOLLOWED or not old.motion.is_conveyed
-        has_slipped = is_shaky and old.confirmed < new.born
+        is_shaky = old.correlation < _WEAKLY_FOLLOWED or old.looks_different or not old.motion.is_conveyed
+        is_left_behind = not old.motion.velocity or abs((new.motion.velocity or 0) / old.motion.velocity) > 2
+        has_slipped = (is_shaky or is_left_behind) and old.confirmed < new.born
         if old is new or (old.is_followed and not has_slipped):
             return False
         if not (is_same_value(old.read, read) if old.read else old.votes.has(read)):

@@ -147,7 +147,7 @@ class Track:
         self.outlined_at, self.is_cut = footage.frames, footage.cuts(self.box)
         if self.home:
             self.home = self.home._replace(area=self.stencil.area)
-        self.note_fixtures(footage)
+        self.note_fixtures(footage, is_learning=True)
         self.stencil.learn(footage, self.fixture_age, adapts=False)
         self.fingerprint = Fingerprint(footage, self.code, self.kind, self.fixture_age)
         self.likeness = Likeness(1, 0, self.fingerprint.clarity)
@@ -207,12 +207,12 @@ class Track:
         if likeness.same >= _CONFIRMED_SHARE:
             self.confirmed = now
 
-    def note_fixtures(self, footage: Footage) -> None:
+    def note_fixtures(self, footage: Footage, is_learning: bool = False) -> None:
         """Cells that stay as they are while the whole label moves over them stand in front of it."""
         self.fixture_age, age = NO_FIXTURES, _LEAST_FIXTURE_AGE
         velocity = self.motion.velocity
         is_clear = self.read and self.correlation > _CLEAR_CORRELATION and not self.has_met_fixtures
-        if velocity == 0 or is_clear or footage.is_noisy:
+        if velocity == 0 or (is_clear and not is_learning) or footage.is_noisy:
             return
         if velocity:
             length = sum(abs((side / velocity).real) for side in self.code[1:]) / footage.interval

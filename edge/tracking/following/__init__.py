@@ -7,6 +7,7 @@ from edge.tracking.following.matches import (
     FIRST_STEP,
     LEAST_CORRELATION_ELSEWHERE,
     Step,
+    fit_at,
     forecast_of,
     good_correlation,
     is_possible,
@@ -19,6 +20,7 @@ from edge.tracking.track import Track
 
 _LEAST_CORRELATION = 0.4  # At the forecast place, where chance has few places to choose from.
 _LEAST_CORRELATION_AFAR = 0.62
+_WORST_FIT = -0.3  # On a belt, a match off the forecast with a worse fingerprint is with an obstacle.
 _JERK = 0.8  # In sizes of the label: how far a hand or a starting belt may move it unforeseen.
 _STOP_SECONDS = 0.15  # Less stillness may be a video that repeats frames to fill its rate.
 _BRIEF_LOSS = 0.3  # Seconds. After a longer one, a label must also show its fingerprint.
@@ -135,6 +137,7 @@ def _search(
     for expected, radius in [*searches, (forecast, reach)] if reach > NEAR * stencil.spacing else searches:
         match = stencil.find(footage, expected, track.fixture_age, radius)
         is_enough = merit_of(match) >= max(least, _LEAST_CORRELATION_AFAR if radius else 0)
+        is_enough &= not track.motion.was_conveyed or fit_at(track, match.area, footage) > _WORST_FIT
         if is_enough and is_possible(track, match) and not _is_taken(track, match, tracks):
             best, least = match, merit_of(match) + BETTER
             if match.correlation >= good_correlation(track):

@@ -1,6 +1,5 @@
 """The velocity of a label that has just been found."""
 
-
 from edge.tracking.following.matches import (
     BETTER,
     FIRST_STEP,

@@ -1,6 +1,5 @@
 """Following a label past what stands still in front of it, such as glare or a cable."""
 
-
 from edge.tracking.following.matches import (
     BETTER,
     LEAST_CORRELATION_ELSEWHERE,
