@@ -144,6 +144,8 @@ def _reunite(showings: Showings, new: Track, read: Read, footage: Footage) -> bo
     """Let a newcomer go on as the lost label that it is, if there is one. True if that had been read."""
 
     def may_be(old: Track) -> bool:
+        if old is new.forerunner and old.has_value(read) and old.confirmed < footage.now:
+            return True
         is_shaky = old.correlation < _WEAKLY_FOLLOWED or old.looks_different or not old.motion.is_conveyed
         is_left_behind = not old.motion.velocity or abs((new.motion.velocity or 0) / old.motion.velocity) > 2
         has_slipped = (is_shaky or is_left_behind) and old.confirmed < new.born

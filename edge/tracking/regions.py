@@ -12,6 +12,7 @@ from edge.tracking.track import Track
 
 _NEW_WEAK = 3  # Weak candidates that one look takes up, and one more for each label that has been read.
 _MISSED_LOOKS = 3  # After so many, a thing that was never clearly a code is dropped.
+_YOUNG_SECONDS = 0.15  # An older track has been seen beside the label that it now overlaps.
 _ALIKE = 0.3  # The mutual overlap from which a region may be a lost label, or one of another kind.
 _WITHIN = 0.85  # A region with less of itself inside an outline shows more of the code.
 _WHOLLY_WITHIN = 0.97  # The same for a code longer than the view, of which each new bit counts.
@@ -51,7 +52,9 @@ def take_regions(showings: Showings, located: Located, footage: Footage) -> dict
             track, new_weak = showings.start(region, footage), new_weak - is_weak
         track.is_located |= not is_weak
         track.is_cut &= footage.cuts(box_of(region.corners))
-        track.is_piece |= explained > _ALIKE or any(_is_emerging(each) for each in here)
+        track.is_piece |= explained > _ALIKE
+        if not track.read and footage.now - track.born < _YOUNG_SECONDS:
+            _note_forerunner(track, here)
         track.missed_looks, track.score = 0, max(track.score, region.score)
         track.sightings += not is_weak and region.score >= LIKELY_SCORE and _is_whole(region, track, footage)
         taken[track] = region
@@ -102,11 +105,18 @@ def absorb_lost(showings: Showings, track: Track, footage: Footage) -> None:
             return
 
 
-def _is_emerging(overlap: Overlap) -> bool:
-    """The region lies where a read label must have got to, unseen."""
-    track = overlap.track
-    is_carried = not track.is_followed and track.motion.is_conveyed and bool(track.motion.velocity)
-    return bool(track.read) and is_carried and overlap.inside > SAME_PLACE
+def _note_forerunner(track: Track, here: Sequence[Overlap]) -> None:
+    """An unread label in the place of a read one that is lost or has slipped is most likely that one."""
+    for other, inside, covered in here:
+        is_unsure = not other.is_followed or other.confirmed < track.seen
+        is_carried = other.motion.is_conveyed and bool(other.motion.velocity) and inside > SAME_PLACE
+        if (
+            other.read
+            and is_unsure
+            and (is_carried or (other.gone_since is None and max(inside, covered) > _ALIKE))
+        ):
+            track.forerunner = track.forerunner or other
+            track.is_piece |= other.motion.was_conveyed
 
 
 def _may_take(overlap: Overlap, region: Region) -> bool:

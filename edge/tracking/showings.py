@@ -95,6 +95,8 @@ class Showings:
         away, gone_seconds = footage.now - track.seen, self._gone_seconds
         if not track.read and track.motion.was_conveyed and not footage.shows_part_of(track.box):
             return True  # A no-read is wanted while its parcel can still be turned aside.
+        if track.read and self._has_heir(track):
+            return False
         is_recent = away < gone_seconds / 2
         if not (track.read or track.votes or track.sightings):
             return not is_recent
@@ -113,6 +115,12 @@ class Showings:
             return away > max(_COVERED_SECONDS, self.away_seconds) and not absence.is_dark(track, footage)
         return footage.now - max(track.seen, track.covered_at) >= self.away_seconds
 
+    def _has_heir(self, track: Track) -> bool:
+        """On a belt, where the heir will be read or leave soon."""
+        return track.motion.was_conveyed and any(
+            each.forerunner is track and each.is_followed for each in self.tracks
+        )
+
     def _is_replaced(self, track: Track) -> bool:
         return any(each.track.is_followed and each.track.read for each in self.at(track.corners))
 
@@ -120,4 +128,4 @@ class Showings:
 def _is_read_as(other: Track, track: Track, vote: Vote) -> bool:
     """Whether the vote's value has gone out for a label of which the track is a second outline or a piece."""
     is_alike = other is not track and other.read is not None and other.has_value(vote.read)
-    return is_alike and Quad(other.corners).overlap(Quad(track.corners)) > 0
+    return is_alike and (other is track.forerunner or Quad(other.corners).overlap(Quad(track.corners)) > 0)

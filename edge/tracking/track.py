@@ -70,6 +70,8 @@ class Track:
         """It is part of another label, and so gives no no-read."""
         self.piece_of = 0.0
         """That label's length."""
+        self.forerunner: Track | None = None
+        """The read label in whose place it was first found, and which it is if it has the same value."""
         self.is_pinned = False
         """Its outline is that of a read."""
 
@@ -122,6 +124,7 @@ class Track:
 
     def take_value(self, read: Read) -> None:
         self.read, self.reason, self.picture, self.piece_of = read, None, None, 0
+        self.is_piece, self.forerunner = False, None
         self.votes.clear()
         self.patience.renew()
 
@@ -134,6 +137,7 @@ class Track:
         self.frames, self.missed_looks = max(self.frames, other.frames), 0
         self.is_located |= other.is_located
         self.is_piece |= other.is_piece
+        self.forerunner = self.forerunner or other.forerunner
         self.motion.was_conveyed |= other.motion.was_conveyed
 
     def outline(self, corners: Corners, footage: Footage) -> None:
