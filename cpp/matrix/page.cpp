@@ -18,7 +18,8 @@ void print_modules(Modules modules, bool inverted, float sharpening, const Gray*
                                   at[before(y, rows) * down] + at[after(y, rows) * down]);
       }
       const std::uint8_t fixed = pattern ? pattern->row(y)[x] : kUnfixed;
-      const std::uint8_t seen = (darkness > 0) == inverted ? 255 : 0;
+      // A module of 0 lies beyond the frame, and is paper either way.
+      const std::uint8_t seen = (inverted ? -darkness : darkness) > 0 ? 0 : 255;
       std::fill_n(line + (x + kPageMargin) * kPageScale, kPageScale, fixed == kUnfixed ? seen : fixed);
     }
     for (int copy = 1; copy < kPageScale; ++copy) std::copy_n(line, page.width, line + copy * page.stride);

@@ -48,7 +48,7 @@ def lone_code_attempts(frame: Gray, located: Sequence[Region] = ()) -> list[Atte
     return [
         Attempt(wide, "linear", Depth.USUAL),
         Attempt(tall, "linear", Depth.USUAL),
-        Attempt(wide, "matrix", Depth.USUAL),
+        Attempt(wide, "matrix", Depth.FULL),
     ]
 
 

@@ -20,6 +20,7 @@ _MARGIN = 40  # Pixels. Hexagons hide which way the square is turned, so its cor
 _LEAST_LIKENESS = 0.4  # Correlation with the bullseye, which other codes' centres stay below.
 _FAINT_LIKENESS = 0.33  # The same for a bullseye that is seen at a slant.
 _BLOT = np.ones((11, 11), np.uint8)  # Nearly four modules; what is solid for so far lies beyond the label.
+_BLOT_WITH_RIM = np.ones((13, 13), np.uint8)
 _CLOSING = np.ones((7, 7), np.uint8)  # Bridges two blank modules.
 _RINGS = [
     (128 + 127 * np.cos(2 * np.pi * (np.hypot(*np.mgrid[-8:9, -8:9]) / period - 0.11))).astype(np.uint8)
@@ -61,7 +62,7 @@ def _read(climb: MatrixState, view: View, likeness: float) -> list[Read]:
     inside = sample.picture[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
     level = cv2.threshold(inside, 0, 255, cv2.THRESH_OTSU)[0]
     ink = cv2.threshold(sample.picture, level, 255, cv2.THRESH_BINARY_INV)[1]
-    ink &= ~cv2.dilate(cv2.morphologyEx(ink, cv2.MORPH_OPEN, _BLOT), None)
+    ink = cv2.subtract(ink, cv2.dilate(cv2.erode(ink, _BLOT), _BLOT_WITH_RIM))
     closed = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _CLOSING)
     hulls = map(cv2.convexHull, cv2.findContours(closed, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
     # The smallest that will do, as the label's edge may surround it.
