@@ -3,11 +3,13 @@ import numpy as np
 import pytest
 import zxingcpp
 
+import edge
 from edge.draw.label import draw_label
 from edge.errors import EdgeError
 from edge.symbols import make_symbol
 from tools.scenes.chance import Chance
 from tools.scenes.pose import random_pose
+from edge.geometry import as_corners
 from tools.scenes.scene import MOST_CODES, SceneGenerator, visible_share
 
 
@@ -54,3 +56,16 @@ def test_backgrounds_are_used(tmp_path):
         generator = SceneGenerator(0, tmp_path)
         pictures.append([generator.scene(300, 300).picture for _ in range(6)])
     assert not np.array_equal(*pictures)
+
+
+def test_the_corners_of_part_marks_are_those_of_the_marked_code():
+    generator, reader, errors = SceneGenerator(2), edge.Reader(), []
+    for _ in range(25):
+        scene = generator.workshop(400, 400)
+        regions = [edge.Region(as_corners(code.corners), "matrix", 1.0) for code in scene.codes]
+        for code, reads in zip(scene.codes, reader.read_regions(scene.picture, regions), strict=True):
+            for read in reads:
+                if read.text == code.symbol.text:
+                    errors.append(np.abs(read.corners - code.corners).max() / read.pixels_per_module)
+    assert len(errors) >= 15
+    assert np.median(errors) < 0.6

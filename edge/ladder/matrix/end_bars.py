@@ -11,7 +11,7 @@ import numpy as np
 
 from edge.frames import Gray
 from edge.geometry import Point, Quad, transform
-from edge.ladder.climb import Turns
+from edge.ladder.climb import Depth, Turns
 from edge.ladder.matrix.decide import ROWS
 from edge.ladder.matrix.state import MatrixState
 from edge.ladder.matrix.upright import decode_sample
@@ -22,12 +22,11 @@ from edge.results import Read
 
 _LEAST_LENGTH = 100  # Pixels; the shortest PDF417 has 86 modules.
 _PATCH = 48  # Pixels a side, in which the bars' direction is measured.
-_COHERENCE = (
-    0.2,
-    0.9,
-)  # Of the edges' directions: 0 among squares, about 0.5 in PDF417 and 1 in a linear code.
+# How far the edges agree on one direction, which is about 0.5 in PDF417:
+_LEAST_COHERENCE = 0.3  # Squares and text have less.
+_MOST_COHERENCE = 0.9  # A linear code has more.
 _SURROUNDINGS = 1.5  # Times the region's length and height, as it may miss the ends.
-_SEARCH_SIZE = 640, 128  # Pixels at most; a wide bar is still five across.
+_SEARCH_SIZE = 560, 112  # Pixels at most; a wide bar is still four across.
 _LEAST_HEIGHT = 0.2  # Of the search picture; no bar among the rows is so high.
 _LEAST_WIDTH = 0.6  # Of the widest bar. The others that run through have three modules at most.
 _MOST_WIDTH = 0.125  # Of the search picture; what is wider is the ground beyond the label.
@@ -57,7 +56,8 @@ def between_end_bars(climb: MatrixState) -> Turns:
     length, height = (_SURROUNDINGS * float(np.ptp(each)) for each in (offsets.real, offsets.imag))
     around = climb.region.outlined(Quad.from_axes(climb.region.quad.centre, length * across, 1j * height * across))
     yield _read(climb, around)
-    yield _read(climb, around.cropped(0).redrawn(cv2.bitwise_not))
+    if climb.depth == Depth.FULL:  # Light bars on a dark ground are rare.
+        yield _read(climb, around.cropped(0).redrawn(cv2.bitwise_not))
 
 
 def _read(climb: MatrixState, around: View) -> list[Read]:
@@ -85,7 +85,7 @@ def _across_bars(region: View) -> complex | None:
     )
     x, y = (cv2.Scharr(patch, cv2.CV_32F, *order)[1:-1, 1:-1].ravel() for order in ((1, 0), (0, 1)))
     lean = complex(x @ x - y @ y, 2 * (x @ y)) / (float(x @ x + y @ y) + 1)
-    return cmath.rect(1, cmath.phase(lean) / 2) if _COHERENCE[0] < abs(lean) < _COHERENCE[1] else None
+    return cmath.rect(1, cmath.phase(lean) / 2) if _LEAST_COHERENCE < abs(lean) < _MOST_COHERENCE else None
 
 
 def _outline(search: Gray) -> tuple[list[Point], float] | None:

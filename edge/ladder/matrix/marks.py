@@ -1,6 +1,7 @@
 """The rungs for part marks: dots, hatching and faint marks, which a network redraws as solid modules."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 
@@ -12,19 +13,22 @@ from edge.ladder.matrix.state import MatrixState
 from edge.ladder.matrix.view import View
 from edge.ladder.steps import MARKED_PIXELS_A_STEP
 
-_LEAST_SIDE = 36  # Pixels, as of a square; in a smaller region no dot has a shape.
-_SIDES = (48, 72, 96, 120, 168, 240)  # Few, since a change of shape costs a run.
-_MARGIN = 0.11  # Of a sample's shorter side.
-_USUAL_SIDE, _FINE_SIDE = 96, 120  # Pixels: for symbols of up to 24 modules a side, and of up to 32.
-_PITCH = 4.5  # Pixels a module, where their number is known.
+_LEAST_SIDE = 32  # Pixels, as of a square; in a smaller region no dot has a shape.
+_LEAST_PITCH = 2.2  # Pixels a module; the same, where their number is known.
+_MOST_MODULES = 48  # A side; larger symbols are printed, not marked.
+_SIDES = (48, 72, 96, 120, 168, 240)  # Of a sample. Few, since a change of shape costs a run.
+_MARGIN = 0.11  # Of a sample's shorter side: room for a rough outline.
+_USUAL_SIDE = 96  # Pixels; for symbols of up to 24 modules a side.
+_FINE_SIDE = 120  # Pixels; for up to 32.
+_SIDE_A_MODULE = 5.6  # Pixels, with the margins, where the network does best.
 
 
 def may_be_mark(climb: MatrixState) -> bool:
-    symbol = climb.lattices.symbol
     if climb.restore != "auto" or math.prod(climb.region.size) < _LEAST_SIDE**2:
         return False
-    if symbol:
-        return 2.2 * symbol.modules[0] < symbol.quad.size[0] and max(symbol.modules) * 3.5 < _SIDES[-1]
+    if symbol := climb.lattices.symbol:
+        columns = symbol.modules[0]
+        return columns <= _MOST_MODULES and symbol.quad.size[0] > _LEAST_PITCH * columns
     return climb.depth >= Depth.USUAL and climb.may_be_code()
 
 
@@ -32,23 +36,19 @@ def may_try_again(climb: MatrixState) -> bool:
     return climb.lattices.saw_lattice and may_be_mark(climb)
 
 
-def marks(climb: MatrixState) -> Turns:
-    yield from _read(climb, climb.region, samples.proportioned(climb.region, _USUAL_SIDE), False)
-
-
-def marks_inverted(climb: MatrixState) -> Turns:
-    yield from _read(climb, climb.region, samples.proportioned(climb.region, _USUAL_SIDE), True)
+def marks(climb: MatrixState, other_polarity: bool = False) -> Turns:
+    """The network takes solid marks dark. Whether they are is a guess, from the tone around them."""
+    return _read(climb, climb.region, samples.proportioned(climb.region, _USUAL_SIDE), other_polarity)
 
 
 def marks_again(climb: MatrixState) -> Turns:
+    """In a symbol's own outline and size, or else as a square, which a stretched code may be."""
     symbol = climb.lattices.symbol
-    if symbol:
-        yield from _read(climb, climb.best, tuple(_PITCH * 1.25 * each for each in symbol.modules), False)
-    else:
-        yield from _read(climb, climb.tight, (_FINE_SIDE, _FINE_SIDE), False)
+    size = [_SIDE_A_MODULE * count for count in symbol.modules] if symbol else [_FINE_SIDE, _FINE_SIDE]
+    return _read(climb, climb.best, size, other_polarity=False)
 
 
-def _read(climb: MatrixState, view: View, size: tuple[float, ...], other_polarity: bool) -> Turns:
+def _read(climb: MatrixState, view: View, size: Sequence[float], other_polarity: bool) -> Turns:
     from edge.restore.matrix import restore_marks
 
     width, height = (min(_SIDES, key=lambda side: abs(side - wanted)) for wanted in size)
