@@ -15,6 +15,8 @@ constexpr double kClearLead = 0.08;  // A whole must lead by this to replace a p
 constexpr double kSlightLag = -0.15;  // It may lag by this if the part is too large to be seen whole.
 constexpr double kOverlapping = 0.5;  // Of a region's area; with less in common, both stay.
 constexpr double kContained = 0.68;   // Of a region's area; with more inside another, it is a part of that.
+constexpr double kTubeScore = 0.55;  // The finder patterns and dots of one large code mostly score less.
+constexpr int kTubesASide = 4;       // At least, in a rack that passes for one code.
 
 // A pass is trusted less with codes that it sees as very large, or as small when a finer pass has run.
 double merit_of(const Candidate& candidate) {
@@ -73,6 +75,17 @@ bool is_whole_of(const Ranked& whole, const Ranked& part) {
   const bool is_alike = whole.region.linear == part.region.linear &&
                         (!whole.region.linear || height < 1.3 * part.shortest_side);
   return lead > (is_alike && part.shortest_side > kWellSeen ? kSlightLag : kClearLead);
+}
+
+// From afar, a rack of small codes looks like one code of dots, and so does a code on a screen from near.
+// Only reading can tell, so such a whole and its parts all stay.
+bool may_be_a_rack(const Ranked& whole, const std::vector<Ranked>& all) {
+  const auto is_tube = [&](const Ranked& each) {
+    return !each.region.linear && each.region.score > kTubeScore &&
+           kTubesASide * (each.most[0] - each.least[0]) < whole.most[0] - whole.least[0] &&
+           contains(whole.region, each.region.corners[0]);
+  };
+  return std::count_if(all.begin(), all.end(), is_tube) >= kTubesASide * kTubesASide;
 }
 
 void turn_about(Region& region) {
@@ -137,8 +150,12 @@ std::vector<Region> suppress_overlaps(std::vector<Candidate> candidates, double 
                ranked.end());
   join_pieces(ranked, piece_score);
 
-  std::vector<Ranked> kept;
+  std::vector<Ranked> kept, racks;
   for (Ranked& next : ranked) {
+    if (may_be_a_rack(next, ranked)) {
+      racks.push_back(next);
+      continue;
+    }
     std::vector<std::size_t> parts;  // of `next`, among those kept
     bool beaten = false;
     for (std::size_t index = 0; index < kept.size() && !beaten; ++index) {
@@ -147,7 +164,10 @@ std::vector<Region> suppress_overlaps(std::vector<Candidate> candidates, double 
       const double covered = share_inside(next.region, other.region);
       const double covers = share_inside(other.region, next.region);
       if (std::max(covered, covers) < kOverlapping) continue;
-      beaten = covers < kContained || covered > kContained || !is_whole_of(next, other);
+      // A square that has replaced its best piece also replaces the lesser ones beside that.
+      const bool replaces = (!parts.empty() && !next.region.linear && kept[parts[0]].shortest_side > kWellSeen) ||
+                            is_whole_of(next, other);
+      beaten = covers < kContained || covered > kContained || !replaces;
       if (beaten && std::min(covered, covers) > kOverlapping) {
         other.region.score = std::max(other.region.score, next.region.score);
       }
@@ -161,6 +181,7 @@ std::vector<Region> suppress_overlaps(std::vector<Candidate> candidates, double 
     kept.push_back(next);
   }
 
+  kept.insert(kept.end(), racks.begin(), racks.end());
   std::vector<Region> regions;
   for (const Ranked& next : kept) {
     if (next.region.score >= min_score) regions.push_back(next.region);

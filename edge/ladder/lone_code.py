@@ -21,7 +21,7 @@ _INK = 0.35  # Of the contrast; farther from the paper's tone lies ink, also whe
 def lone_code_attempts(frame: Gray, located: Sequence[Region] = ()) -> list[Attempt]:
     """The outline of the ink as each kind of code, or nothing in a scene or on a sheet of codes."""
     is_small = frame.size < _SMALL_PICTURE
-    if not is_small and sum(region.score >= LIKELY_SCORE for region in located) >= CROWD:
+    if sum(region.score >= LIKELY_SCORE for region in located) >= CROWD:
         return []
     step = max(1, min(max(frame.shape) // _SIDE, min(frame.shape) // 8))
     glance = np.ascontiguousarray(frame[::step, ::step])
@@ -48,7 +48,7 @@ def lone_code_attempts(frame: Gray, located: Sequence[Region] = ()) -> list[Atte
     return [
         Attempt(wide, "linear", Depth.USUAL),
         Attempt(tall, "linear", Depth.USUAL),
-        Attempt(wide, "matrix", Depth.FULL),
+        Attempt(wide, "matrix", Depth.FULL if is_small else Depth.USUAL),
     ]
 
 

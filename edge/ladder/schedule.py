@@ -22,7 +22,9 @@ from edge.results import Diagnosis, Read, Region, RegionTrace
 CLIMBS: dict[Kind, type[Climb]] = {"linear": LinearClimb, "matrix": MatrixClimb}
 _SETTLED_COVER: dict[Kind, float] = {"linear": 0.8, "matrix": 0.5}
 """A region is done with when reads cover this share of it. A linear one may hold a stack of labels."""
-_OPEN_COVER = 0.1  # A region that reads cover less than this is unread; neighbours' corners overlap a little.
+_OPEN_COVER = (
+    0.25  # A region that reads cover less than this is unread; neighbours' corners overlap a little.
+)
 _MOST_CLIMBING = 32  # Regions at once; each holds its samples in memory.
 _USUAL_CLIMB = 15  # Steps. No more climbs begin than the allowance can finish.
 _MOST_RETRIED = 8  # Unread regions, the best first.

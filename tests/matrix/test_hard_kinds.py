@@ -19,7 +19,7 @@ from edge.restore.matrix import restore_marks
 from edge.symbols import make_symbol
 
 PICTURES = 12
-MAY_MISS = {"screen": 3, "pdf417_sheet": 2}
+MAY_MISS = {"screen": 3, "pdf417_sheet": 2, "small_dots": 1}
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)

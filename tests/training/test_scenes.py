@@ -6,10 +6,10 @@ import zxingcpp
 import edge
 from edge.draw.label import draw_label
 from edge.errors import EdgeError
+from edge.geometry import as_corners
 from edge.symbols import make_symbol
 from tools.scenes.chance import Chance
 from tools.scenes.pose import random_pose
-from edge.geometry import as_corners
 from tools.scenes.scene import MOST_CODES, SceneGenerator, visible_share
 
 

@@ -24,7 +24,7 @@ _COMMON: dict[str, float] = {
     "Aztec": 3,
 }
 _COMMON |= {"CODE-39": 3, "I2/5": 3, "UPC-A": 2, "EAN-8": 2, "rMQR": 2, "Micro-QR": 4, "MaxiCode": 1.5}
-_COMMON |= {"DataBar": 4.5, "DataBar-Exp": 3, "UPC-E": 1.5, "MicroPDF417": 1}
+_COMMON |= {"DataBar": 14, "DataBar-Exp": 6, "DX-Film-Edge": 4, "UPC-E": 1.5, "MicroPDF417": 1.5}
 _FORMATS = (*DRAWN_FORMATS, "DX-Film-Edge")
 _DENSE = {"QR-Code": (0.13, 2000), "DataMatrix": (0.06, 1200), "Aztec": (0.07, 1200), "PDF417": (0.45, 1000)}
 """The share of symbols with long contents, and the longest."""
@@ -69,8 +69,8 @@ def _new_symbol(chance: Chance, format: str) -> Symbol:
     if format == "DataMatrix" and chance.odds(0.4):  # The oblong sizes, which look much like a word.
         version = chance.choice((25, 26, 26, 26, 26, 27, 28, 28, 29, 30))
         return make_symbol(format, str(chance.getrandbits(30)), version=str(version))
-    if format == "DataBar" and chance.odds(0.85):
-        variant = chance.choice(("DataBarStk", "DataBarStkOmni"))
+    if format == "DataBar" and chance.odds(0.92):
+        variant = "DataBarStk" if chance.odds(0.65) else "DataBarStkOmni"
         return make_symbol(format, f"{chance.randrange(10**13):013}", variant)
     if format == "DataBar-Exp" and chance.odds(0.8):
         content = f"(91){chance.randrange(10 ** chance.randint(14, 50))}"

@@ -66,7 +66,8 @@ def _pixels_as_modules(climb: MatrixState) -> Turns:
 
 
 def _has_room_off_centre(climb: MatrixState) -> bool:
-    return min(climb.region.size) > 1.5 * _LEAST_WINDOW and climb.may_be_code()
+    has_cause = climb.depth == Depth.FULL or climb.lattices.saw_pitch
+    return min(climb.region.size) > 1.5 * _LEAST_WINDOW and has_cause and climb.may_be_code()
 
 
 def _follow_off_centre(climb: MatrixState) -> Turns:
@@ -75,8 +76,8 @@ def _follow_off_centre(climb: MatrixState) -> Turns:
 
 
 def _may_hold_several(climb: MatrixState) -> bool:
-    """As a classic localizer's region does."""
-    return climb.has_read and max(climb.region.size) > _LARGE
+    """As a classic localizer's region does. The larger sample also serves one code of very many modules."""
+    return (climb.has_read or climb.lattices.saw_lattice) and max(climb.region.size) > _LARGE
 
 
 _GLANCE, _USUAL, _FULL = Depth
@@ -86,25 +87,24 @@ CENTRE_RUNGS = {
     # Early, since its hexagons mislead lattices.
     "upright/hexagons": Rung(_USUAL, maxicode.may_be_hexagons, 1, maxicode.hexagons),
     "grid/second-window": Rung(_GLANCE, partial(_has_window, 1), 1, partial(_follow_window, 1)),
-    "grid/third-window": Rung(_GLANCE, partial(_has_window, 2), 1, partial(_follow_window, 2)),
-    "grid/pixels": Rung(_GLANCE, _may_be_pixels, 1, _pixels_as_modules),
+    "grid/third-window": Rung(_USUAL, partial(_has_window, 2), 1, partial(_follow_window, 2)),
+    "grid/pixels": Rung(_USUAL, _may_be_pixels, 1, _pixels_as_modules),
     "upright": Rung(_GLANCE, MatrixState.may_be_code, 2, upright.one_code),
-    "upright/rows": Rung(_GLANCE, upright.may_be_rows, 10, lambda climb: upright.rows(climb, climb.region)),
-    "upright/tight-rows": Rung(_FULL, upright.may_be_rows, 10, lambda climb: upright.rows(climb, climb.tight)),
-    "network/rows": Rung(_FULL, restored.may_restore_rows, 15, restored.restored_rows),
-    "grid/off-centre": Rung(_GLANCE, _has_room_off_centre, 1, _follow_off_centre),
-    "grid/unrolled": Rung(_FULL, unrolled.may_be_on_a_pipe, 6, unrolled.unrolled),
+    "grid/off-centre": Rung(_USUAL, _has_room_off_centre, 1, _follow_off_centre),
     "grid/by-ratio": Rung(_GLANCE, remeasured.may_be_shaded, 1, remeasured.by_ratio),
     "equalizer": Rung(_GLANCE, remeasured.may_equalize, 3, remeasured.equalized),
     # A small region lacks pixels, and a large one is more often a mark.
     "network/small": Rung(_GLANCE, partial(restored.may_restore_squares, True), 4, restored.restored_squares),
-    "marks": Rung(_GLANCE, marks.may_be_mark, 4, marks.marks),
-    "marks/again": Rung(_GLANCE, marks.may_try_again, 4, marks.marks_again),
-    "marks/inverted": Rung(_GLANCE, marks.may_try_again, 4, partial(marks.marks, other_polarity=True)),
-    "network": Rung(_GLANCE, partial(restored.may_restore_squares, False), 4, restored.restored_squares),
+    "marks": Rung(_GLANCE, marks.may_be_mark, 7, marks.marks),
+    "marks/again": Rung(_USUAL, marks.may_try_again, 10, partial(marks.marks_again, False)),
+    "upright/rows": Rung(_USUAL, upright.may_be_rows, 35, upright.rows),
+    "grid/unrolled": Rung(_FULL, unrolled.may_be_on_a_pipe, 6, unrolled.unrolled),
+    "marks/inverted": Rung(_USUAL, marks.may_try_again, 10, partial(marks.marks_again, True)),
+    "network/rows": Rung(_FULL, restored.may_restore_rows, 15, restored.restored_rows),
+    "network": Rung(_GLANCE, partial(restored.may_restore_squares, False), 15, restored.restored_squares),
     "mosaic": Rung(_GLANCE, partial(restored.may_enlarge, "mosaic"), 4, restored.enlarged),
     "bicubic": Rung(_GLANCE, partial(restored.may_enlarge, "bicubic"), 3, restored.enlarged),
 }
 """Until the code at the region's centre is read."""
-LAST_RUNGS = {"upright/several": Rung(_GLANCE, _may_hold_several, 5, upright.several_codes)}
+LAST_RUNGS = {"upright/several": Rung(_GLANCE, _may_hold_several, 14, upright.several_codes)}
 TABLES = CENTRE_RUNGS, LAST_RUNGS

@@ -14,7 +14,7 @@ from edge.geometry import Point, Quad, transform
 from edge.ladder.climb import Depth, Turns
 from edge.ladder.matrix.decide import ROWS
 from edge.ladder.matrix.state import MatrixState
-from edge.ladder.matrix.upright import decode_sample
+from edge.ladder.matrix.upright import decode_sample, may_have_low_rows
 from edge.ladder.matrix.view import View
 from edge.ladder.steps import STRIP_PIXELS_A_STEP
 from edge.restore.tones import standardize
@@ -46,15 +46,19 @@ class _Bar(NamedTuple):
 
 
 def may_have_end_bars(climb: MatrixState) -> bool:
-    return max(climb.region.size) > _LEAST_LENGTH and not climb.lattices.symbol
+    return max(climb.region.size) > _LEAST_LENGTH and not climb.lattices.is_sure_of_symbol
 
 
 def between_end_bars(climb: MatrixState) -> Turns:
-    if not (across := _across_bars(climb.region)):
+    longer = max(climb.region.quad.across, climb.region.quad.down, key=abs)
+    across = _across_bars(climb.region) or (longer / abs(longer) if may_have_low_rows(climb) else None)
+    if not across:
         return
     offsets = (climb.region.quad.points @ (1, 1j) - climb.region.quad.centre) / across
     length, height = (_SURROUNDINGS * float(np.ptp(each)) for each in (offsets.real, offsets.imag))
-    around = climb.region.outlined(Quad.from_axes(climb.region.quad.centre, length * across, 1j * height * across))
+    around = climb.region.outlined(
+        Quad.from_axes(climb.region.quad.centre, length * across, 1j * height * across)
+    )
     yield _read(climb, around)
     if climb.depth == Depth.FULL:  # Light bars on a dark ground are rare.
         yield _read(climb, around.cropped(0).redrawn(cv2.bitwise_not))

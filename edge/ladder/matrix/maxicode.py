@@ -28,14 +28,14 @@ _RINGS = [
 ]
 
 
-def _bullseye(view: View) -> float:
-    """Likeness to its two inner dark rings within four modules of the centre; negative if they are light."""
+def _bullseye(view: View) -> list[float]:
+    """Likeness to its two inner rings near the centre, dark and (negative) light; the likelier first."""
     margin = (37 - 2.5 * _MODULES) / 2
     centre = view.upright(37, 37, margin, margin).picture
     likenesses: list[float] = []
     for rings in _RINGS:
         likenesses += cv2.minMaxLoc(cv2.matchTemplate(centre, rings, cv2.TM_CCOEFF_NORMED))[:2]
-    return max(likenesses, key=abs)
+    return sorted((max(likenesses), min(likenesses)), key=abs, reverse=True)
 
 
 def may_be_hexagons(climb: MatrixState) -> bool:
@@ -45,19 +45,21 @@ def may_be_hexagons(climb: MatrixState) -> bool:
 def hexagons(climb: MatrixState) -> Turns:
     """A localizer that has the turn wrong has the perspective wrong too, so a plain square comes first."""
     quad = climb.region.quad
+    climb.spend(0.5)
     side = math.sqrt(quad.area)
     square = climb.region.outlined(Quad.from_axes(quad.centre, side, side * 1j))
-    likeness = _bullseye(square)
-    yield _read(climb, square, likeness)
-    if abs(likeness) > _FAINT_LIKENESS:
-        yield _read(climb, climb.region, _bullseye(climb.region))
+    for view in square, climb.region:
+        likenesses = _bullseye(view)
+        for likeness in likenesses:
+            if abs(likeness) >= _LEAST_LIKENESS:
+                yield _read(climb, view, is_light=likeness < 0)
+        if abs(likenesses[0]) < _FAINT_LIKENESS:
+            return
 
 
-def _read(climb: MatrixState, view: View, likeness: float) -> list[Read]:
-    if abs(likeness) < _LEAST_LIKENESS:
-        return []
+def _read(climb: MatrixState, view: View, is_light: bool) -> list[Read]:
     view = view.cropped(0.5 * max(view.size))
-    view = view.redrawn(cv2.bitwise_not) if likeness < 0 else view
+    view = view.redrawn(cv2.bitwise_not) if is_light else view
     sample = view.upright(_SIDE, _SIDE, _MARGIN, _MARGIN)
     inside = sample.picture[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
     level = cv2.threshold(inside, 0, 255, cv2.THRESH_OTSU)[0]

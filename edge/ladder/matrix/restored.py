@@ -26,6 +26,7 @@ _PITCH_WINDOW = 66  # Pixels of the network's output: about 20 modules.
 _LEAST_RIGID_MATCH = (
     0.45  # Of `MeasuredSymbol.match`; with so few outlines to choose from, chance gives less.
 )
+_RIGID_STEPS = 1  # Placing a symbol by its sides costs about the same at any size.
 _USUAL_MODULES = 36  # A side; few codes have more, so a second guess starts here.
 _SECOND_GUESS = 0.7  # Of the first, which noise makes too high.
 _MOST_ROWS_WIDTH = 330  # Pixels; a wider PDF417 has pixels enough.
@@ -54,21 +55,22 @@ def may_restore_squares(if_small: bool, climb: MatrixState) -> bool:
         return False
     if climb.lattices.symbol:
         return True
-    looks_square = climb.depth >= Depth.USUAL and not (climb.shows_rows() or climb.is_oblong)
-    return (climb.depth == Depth.FULL or looks_square) and not climb.lattices.saw_sharp_modules
+    if climb.shows_rows() or climb.lattices.saw_sharp_modules:
+        return False
+    return climb.depth == Depth.FULL or (climb.depth == Depth.USUAL and not climb.is_oblong)
 
 
 def restored_squares(climb: MatrixState) -> Turns:
     """The sample's size depends on the number of modules, which is a guess until a symbol is seen.
 
-    A second run follows if the first has shown a symbol or, at full depth, with a lower guess.
+    A second run follows if the first has shown a symbol or, at full depth, with another outline and guess.
     """
     seen = climb.lattices.symbol
     guess = seen.modules[0] if seen else samples.guess_modules(climb.tight)
     shape = _shape(climb, guess)
     yield from _read_restored(climb, climb.best if seen else climb.region, shape, SQUARES)
     again = _shape(climb, min(_SECOND_GUESS * guess, _USUAL_MODULES))
-    if climb.lattices.symbol is not seen or (climb.depth == Depth.FULL and again != shape):
+    if climb.lattices.symbol is not seen or (climb.depth == Depth.FULL and (again != shape or not seen)):
         yield from _read_restored(climb, climb.best, again, SQUARES)
 
 
@@ -95,6 +97,7 @@ def read_clean(climb: MatrixState, clean: View, formats: tuple[str, ...]) -> Tur
     yield decode_sample(climb, clean, formats, "fixed")
     if formats != SQUARES:
         return
+    climb.spend(_RIGID_STEPS)
     rigid = measure_rigid(clean)
     followed = lattices.symbol if lattices.symbol is not seen else None
     if rigid and rigid.match > _LEAST_RIGID_MATCH:

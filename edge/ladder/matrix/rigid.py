@@ -1,7 +1,7 @@
 """Measuring a flat symbol from its four sides, where its modules are too unclear for a lattice to follow."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import cv2
@@ -17,8 +17,10 @@ from edge.native import core
 
 _SLOPES = np.linspace(-0.16, 0.16, 17)  # Of a side in a roughly upright sample.
 _REACH = 0.3  # Of the sample; a side lies no farther from its border.
+_PIECES = 12  # Along a side; within each, a slope shifts it by about a pixel at most.
 _STEP = np.array([-1.3] * 3 + [1] * 3, np.float32)  # Pixels of paper, then of ink, about a module each.
 _PITCHES = 2.2, 9  # Pixels a module, between which the networks draw.
+_TIMING_WEIGHT = 2.5  # Times that of a finder's module, since only timing tells one size from the next.
 _WAYS = (1, 1), (-1, 1), (1, -1), (-1, -1)  # The directions of the arms, across and down.
 _MOST_STRETCH = 1.5  # Of a module's sides in the sample.
 
@@ -57,14 +59,13 @@ def _templates(format: str, rows: int, columns: int) -> NDArray[Any]:
     """For each way, the weights of the modules whose sum with their ink is the match."""
     pattern = fixed_pattern(format, rows, columns)
     signs = np.where(pattern == core.UNFIXED, 0, np.where(pattern, -1, 1)).astype(np.float32)
-    # Timing patterns count more, since only they tell one size from the next.
     if format == L_SHAPED:
-        signs[0] *= 2
-        signs[1:, -1] *= 2
+        signs[0] *= _TIMING_WEIGHT
+        signs[1:, -1] *= _TIMING_WEIGHT
         signs = signs[::-1]  # The corner between the arms comes first.
     else:
-        signs[6, 8:-8] *= 3
-        signs[8:-8, 6] *= 3
+        signs[6, 8:-8] *= _TIMING_WEIGHT
+        signs[8:-8, 6] *= _TIMING_WEIGHT
     return np.array([signs[::step_y, ::step_x].ravel() for step_x, step_y in _WAYS]) / abs(signs).sum()
 
 
@@ -98,15 +99,20 @@ def _outline(picture: Gray) -> Points:
 def _top_side(picture: Gray) -> NDArray[Any]:
     """The line a·x + b·y + c = 0 below which ink begins."""
     height, width = picture.shape
-    pad, pieces = len(_STEP), 12
-    strip = np.ascontiguousarray(picture[: int(_REACH * height) + pad])
-    ink = 255 - cv2.resize(strip.astype(np.float32), (pieces, len(strip)), interpolation=cv2.INTER_AREA)
-    ink = cv2.copyMakeBorder(ink, pad, 0, 0, 0, cv2.BORDER_CONSTANT)
-    steps = cv2.filter2D(ink, -1, _STEP[:, None], borderType=cv2.BORDER_REPLICATE)
-    middles = (np.arange(pieces) + 0.5) / pieces * width - width / 2
-    offsets = np.arange(pad - 2, len(ink) - pad / 2, 0.5)
-    y = (offsets[:, None, None] + _SLOPES[:, None] * middles).astype(np.float32).reshape(len(offsets), -1)
-    x = np.broadcast_to(np.tile(np.arange(pieces, dtype=np.float32), len(_SLOPES)), y.shape).copy()
-    scores = cv2.remap(steps, x, y, cv2.INTER_LINEAR).reshape(len(offsets), -1, pieces).sum(2)
-    offset, slope = np.unravel_index(scores.argmax(), scores.shape)
-    return np.array((_SLOPES[slope], -1, offsets[offset] - pad - _SLOPES[slope] * width / 2))
+    strip = np.ascontiguousarray(picture[: int(_REACH * height) + len(_STEP)])
+    ink = 255 - cv2.resize(strip, (_PIECES, len(strip)), interpolation=cv2.INTER_AREA)
+    ink = cv2.copyMakeBorder(ink, len(_STEP), 0, 0, 0, cv2.BORDER_CONSTANT)
+    steps = cv2.filter2D(ink, cv2.CV_32F, _STEP[:, None], borderType=cv2.BORDER_REPLICATE)
+    offsets, x, y = _lines(width, len(strip))
+    scores = cv2.remap(steps, x, y, cv2.INTER_LINEAR).sum(0)
+    offset, slope = divmod(int(scores.argmax()), len(_SLOPES))
+    return np.array((_SLOPES[slope], -1, offsets[offset] - _SLOPES[slope] * width / 2))
+
+
+@lru_cache(16)
+def _lines(width: int, height: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """The offsets of the lines to try, and for each piece and line its place among `_top_side`'s steps."""
+    offsets = np.arange(-2, height - len(_STEP) / 2, 0.5)
+    middles = ((np.arange(_PIECES) + 0.5) / _PIECES - 0.5) * width
+    y = (len(_STEP) + offsets[:, None] + middles[:, None, None] * _SLOPES).reshape(_PIECES, -1)
+    return offsets, np.indices(y.shape, np.float32)[0], y.astype(np.float32)

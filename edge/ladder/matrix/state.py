@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from edge.geometry import Quad
 from edge.ladder.climb import Climb, Depth
 from edge.ladder.matrix.lattices import Lattices
 from edge.ladder.matrix.samples import OBLONG
@@ -10,6 +11,8 @@ from edge.ladder.matrix.view import View
 # Shares of the edges' energy that run one way:
 _MOSTLY_BARS = 0.68  # PDF417, whose modules are about three times as tall as wide.
 _ONLY_BARS = 0.97  # A linear code, or slats.
+_TWO_CELLS = 32  # Pixels. A localizer has too few votes to outline a smaller code,
+_NARROW = 0.85  # so an outline that is narrower than this, for its length, is made square.
 
 
 class MatrixState(Climb):
@@ -17,7 +20,13 @@ class MatrixState(Climb):
 
     @cached_property
     def region(self) -> View:
-        return View(self.frame, self.quad.convex())
+        quad = self.quad.convex()
+        short, long = sorted(quad.size)
+        if long < _TWO_CELLS and 0 < short < _NARROW * long:
+            quad = Quad.from_axes(
+                quad.centre, *(side * long / abs(side) for side in (quad.across, quad.down))
+            )
+        return View(self.frame, quad)
 
     @cached_property
     def lattices(self) -> Lattices:
@@ -51,7 +60,10 @@ class MatrixState(Climb):
         return self.lattices.saw_lattice or self.depth >= Depth.USUAL
 
     def may_be_code(self) -> bool:
-        return self.is_promising() and not self._runs_one_way(_ONLY_BARS)
+        return self.is_promising() and not self.shows_only_bars()
+
+    def shows_only_bars(self) -> bool:
+        return self._runs_one_way(_ONLY_BARS)
 
     def shows_rows(self) -> bool:
         return self._runs_one_way(_MOSTLY_BARS)

@@ -14,8 +14,8 @@ from edge.results import Read
 _SIDE = 120  # Pixels; four a module for the usual code, whose larger kin the lattices read.
 _SIDE_FOR_SEVERAL = 600  # Pixels; the same for a few rows of codes.
 _LONG = 2.5  # Length over height, from which a sure region without a symbol is most likely a PDF417.
-_ROWS_WIDTH = 1000  # Pixels; three a module for a PDF417 of 15 columns.
-_MOST_ROWS_SIZE = 1600, 320  # Pixels; about three a module and a row for the largest PDF417.
+_ROWS_WIDTH = 600  # Pixels; three a module for a PDF417 of 8 columns.
+_MOST_ROWS_SIZE = 1200, 200  # Pixels; about two a module and a row for the largest PDF417.
 
 
 def decode_sample(
@@ -50,14 +50,18 @@ def one_code(climb: MatrixState) -> Turns:
 
 
 def several_codes(climb: MatrixState) -> Turns:
-    yield _decode_upright(climb, climb.region, samples.proportioned(climb.region, _SIDE_FOR_SEVERAL), SQUARES)
+    side = _SIDE_FOR_SEVERAL if climb.has_read else _SIDE_FOR_SEVERAL / 2
+    yield _decode_upright(climb, climb.region, samples.proportioned(climb.region, side), SQUARES)
+
+
+def may_have_low_rows(climb: MatrixState) -> bool:
+    """Rows as low as a module show as many edges down as across, so only the outline's shape tells."""
+    short, long = sorted(climb.region.size)
+    return climb.depth == Depth.FULL and long > _LONG * short and not climb.lattices.is_sure_of_symbol
 
 
 def may_be_rows(climb: MatrixState) -> bool:
-    """Rows as low as a module show as many edges down as across, so the outline's shape counts too."""
-    short, long = sorted(climb.region.size)
-    is_long = climb.depth == Depth.FULL and long > _LONG * short and not climb.lattices.symbol
-    return climb.may_be_code() and (climb.shows_rows() or is_long)
+    return climb.may_be_code() and (climb.shows_rows() or may_have_low_rows(climb))
 
 
 def along_rows(climb: MatrixState, view: View) -> View:
@@ -65,8 +69,9 @@ def along_rows(climb: MatrixState, view: View) -> View:
     return samples.with_start_and_stop(view, climb.bars_run_down if climb.shows_rows() else across > down)
 
 
-def rows(climb: MatrixState, view: View) -> Turns:
-    view = along_rows(climb, view)
+def rows(climb: MatrixState) -> Turns:
+    """For those without two wide end bars: compact and micro PDF417, and those with low rows."""
+    view = along_rows(climb, climb.region)
     across, down = view.size
     scale = max(1, min(2, _ROWS_WIDTH / across))
     size = min(scale * across, _MOST_ROWS_SIZE[0]), min(scale * down, _MOST_ROWS_SIZE[1])

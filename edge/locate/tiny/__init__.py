@@ -23,7 +23,7 @@ from edge.locate import MAX_REGIONS
 from edge.locate.parameters import parse_parameters
 from edge.locate.tiny.cutoffs import Cutoffs
 from edge.locate.tiny.second_look import SIZE, Viewport
-from edge.locate.tiny.weak import earns_a_look, earns_a_try, is_word_like
+from edge.locate.tiny.weak import earns_a_look, earns_a_try
 from edge.native import core
 from edge.results import CROWD, SURE_SCORE, Located, Region
 from edge.schema import between
@@ -39,8 +39,8 @@ _LARGEST_SIDE = 4608  # Pixels; that of the Pi's Camera Module 3.
 _LOOKS_IN_VAIN = 3  # Second looks that fail, on any frame.
 _PIXELS_A_LOOK = 200_000  # One more for each so many pixels, as false candidates grow with the frame.
 _MOST_OFF_CENTRE = 8  # Pixels by which a second look's region may miss the middle: half a cell.
-_SECOND_LOOK_WEIGHT = 0.5  # Both looks count alike,
-_WORD_LOOK_WEIGHT = 0.75  # but for word-like shapes, which only the upright look can tell.
+_SECOND_LOOK_WEIGHT: dict[Kind, float] = {"linear": 0.5, "matrix": 0.7}
+"""Bars show at any turn, but squares are told from print far better when upright."""
 _LONG = 4  # Length over height, from which a linear region's own sides give its angle.
 _MOST_BEND = 0.08  # Radians; a larger lean of the bars is perspective, not the texture's error.
 _Candidate = tuple[Corners, Kind, float]
@@ -118,10 +118,9 @@ class Tiny:
         middle = SIZE[0] / 2, SIZE[1] / 2
         for seen, seen_kind, seen_score in self._count([(votes, 1, 1)], self.cutoffs.small):
             if cv2.pointPolygonTest(np.array(seen, np.float32), middle, True) > -_MOST_OFF_CENTRE:
-                weight = _WORD_LOOK_WEIGHT if is_word_like(corners, kind) else _SECOND_LOOK_WEIGHT
-                both = score + weight * (seen_score - score)
+                both = score + _SECOND_LOOK_WEIGHT[kind] * (seen_score - score)
                 return viewport.to_frame(seen) if viewport.shows_all else corners, seen_kind, both
-        return corners, kind, (1 - _SECOND_LOOK_WEIGHT) * score
+        return corners, kind, (1 - _SECOND_LOOK_WEIGHT[kind]) * score
 
 
 def _squared_to_bars(frame: Gray, corners: Corners, kind: Kind, score: float) -> Region:

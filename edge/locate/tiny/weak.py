@@ -8,28 +8,17 @@ from edge.locate.tiny.cutoffs import Cutoffs
 
 _SMALL = 80  # Pixels a side; a code of so few modules looks much like a sign or a letter.
 _LARGEST_LOOKED_AT = 400  # Pixels a side; of a larger matrix code, the second look may show no modules.
-_WORD_HEIGHT = 18, 50  # Pixels, and
-_WORD_LENGTH = 2.5, 6  # times that: the low Data Matrix that the network takes for a printed word.
 
 
-def _sides(corners: Corners) -> list[float]:
-    return sorted(map(math.dist, corners[:2], corners[1:3]))
-
-
-def is_word_like(corners: Corners, kind: Kind) -> bool:
-    """Until it is upright, a low and oblong Data Matrix looks to the network much like a printed word."""
-    short, long = _sides(corners)
-    is_low = _WORD_HEIGHT[0] < short < _WORD_HEIGHT[1]
-    return kind == "matrix" and is_low and _WORD_LENGTH[0] * short < long < _WORD_LENGTH[1] * short
+def _short_side(corners: Corners) -> float:
+    return min(map(math.dist, corners[:2], corners[1:3]))
 
 
 def earns_a_look(cutoffs: Cutoffs, corners: Corners, kind: Kind, score: float) -> bool:
-    if score < cutoffs.second_look:
-        return is_word_like(corners, kind)
-    return kind == "linear" or _sides(corners)[0] < _LARGEST_LOOKED_AT
+    return score >= cutoffs.second_look and (kind == "linear" or _short_side(corners) < _LARGEST_LOOKED_AT)
 
 
 def earns_a_try(cutoffs: Cutoffs, corners: Corners, kind: Kind, score: float) -> bool:
     if kind == "linear":
         return score >= cutoffs.linear
-    return score >= (cutoffs.small if _sides(corners)[0] < _SMALL else cutoffs.matrix)
+    return score >= (cutoffs.small if _short_side(corners) < _SMALL else cutoffs.matrix)

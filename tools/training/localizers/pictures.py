@@ -1,7 +1,7 @@
 """What the localizers train on: pictures with outlined codes, and a pool that reuses them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from edge.formats import Kind
 from edge.frames import Gray
+from tools.scenes.imprint import is_single_row
 from tools.scenes.scene import Scene
 
 Example = Sequence[NDArray[Any]]
@@ -23,9 +24,11 @@ class Outline:
     kind: Kind
     barred: bool
     """Linear, or stacked like PDF417."""
+    has_rows: bool = False
+    """A linear code of several rows, such as stacked DataBar."""
 
     def moved(self, matrix: NDArray[Any]) -> "Outline":
-        return Outline(self.corners @ matrix[:, :2].T + matrix[:, 2], self.kind, self.barred)
+        return replace(self, corners=self.corners @ matrix[:, :2].T + matrix[:, 2])
 
     def visible_part(self, width: int, height: int) -> tuple[NDArray[Any], float]:
         """The corners drawn in along the code's own axes to what the picture shows, and the share shown."""
@@ -52,7 +55,12 @@ class Outlined:
     @staticmethod
     def of(scene: Scene) -> "Outlined":
         symbols = ((code.corners, code.symbol) for code in scene.codes)
-        outlines = [Outline(c, s.kind, s.kind == "linear" or "PDF417" in s.format) for c, s in symbols]
+        outlines = [
+            Outline(corners, "linear", True, not is_single_row(symbol))
+            if symbol.kind == "linear"
+            else Outline(corners, "matrix", "PDF417" in symbol.format)
+            for corners, symbol in symbols
+        ]
         return Outlined(scene.picture, outlines)
 
 

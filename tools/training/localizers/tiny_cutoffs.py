@@ -7,7 +7,7 @@ from edge.locate.tiny import Tiny
 from edge.locate.tiny.cutoffs import Cutoffs
 from tools.training.localizers.pictures import Outlined
 
-_FALSE_IN_A_SCENE = {"small": 1.4, "second_look": 0.8, "linear": 0.55, "matrix": 0.23, "region": 0.04}
+_FALSE_IN_A_SCENE = {"small": 1.4, "second_look": 1.2, "linear": 0.55, "matrix": 0.44, "region": 0.04}
 """The false candidates that may pass each cut-off, in generated scenes that are full of look-alikes."""
 _HIGHEST = 0.9  # A network that needs more is no use, and would otherwise find nothing at all.
 

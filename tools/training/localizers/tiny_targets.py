@@ -59,8 +59,8 @@ def cell_targets(outlines: list[Outline], width: int, height: int) -> NDArray[An
         distances = (inside[owned] / slant).clip(-10, FARTHEST)
         code = (0.5 + depth[owned] / 8).clip(0, 1)
         weight = np.clip((16 / max(code.sum(), 1)) ** 0.5, 0.4, 2.5) * (1 if outline.barred else 1.4)
-        if not outline.barred and lengths.max() > 2 * lengths.min():
-            weight *= 2  # Else lines of print, which are far more common, outvote oblong matrix codes.
+        if (outline.has_rows or not outline.barred) and lengths.max() > 2 * lengths.min():
+            weight *= 2  # Else lines of print, which are far more common, outvote these low codes.
         if shown < 0.4 or lengths.min() > _LARGEST_SIDE:
             weight = 0
         cells = np.empty((len(code), Target.COUNT), np.float32)
