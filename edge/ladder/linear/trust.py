@@ -14,10 +14,12 @@ class Limits(NamedTuple):
     """Share of the bars' variance. Wrong symbols and mere stripes leave more."""
     usual_odds: float
     """Against the median character, since a check cannot vouch for a row of guesses."""
+    caution: float = 0
+    """Log-odds added for the share unexplained, where that may be the misfit of a wrong symbol."""
 
 
 PROPOSED = Limits(math.exp(-8), 0.3, math.exp(-5))
-SEARCHED = Limits(math.exp(-9.5), 0.06, math.exp(-6.5))
+SEARCHED = Limits(math.exp(-9.2), 0.06, math.exp(-6.5), 150)
 """Stricter, since the best of thousands of tries fits anything fairly well."""
 _MOST_FLAW = {False: 0.12, True: 0.5}
 """Share of what sets a rival apart, without and with a check. More damage could have changed a character."""
@@ -84,7 +86,7 @@ def explains(redrawing: core.Redrawing, grammar: Grammar, limits: Limits = PROPO
         and median(with_rivals) < limits.usual_odds
         and not _may_hide_characters(redrawing, grammar)
         and (grammar.check_values > 1 or min(boldness(redrawing)) > _FADED)
-        and rival_odds(redrawing, grammar) < limits.odds
+        and rival_odds(redrawing, grammar) < limits.odds * math.exp(-limits.caution * redrawing.unexplained)
     )
 
 

@@ -12,7 +12,7 @@ from edge.ladder.linear.ends import has_clear_ends
 from edge.ladder.linear.profile import Profile, measure
 from edge.ladder.linear.rows import RowSlopes
 from edge.ladder.linear.strip import Array, Rows, Strip
-from edge.ladder.linear.trust import explains, is_check_unspent
+from edge.ladder.linear.trust import PROPOSED, explains, is_check_unspent
 from edge.results import Read
 
 _TALL = 0.25  # Share of the strip's rows that vouches for a value alone. A speck can change a thinner band.
@@ -49,6 +49,8 @@ class Verdicts:
         self.saw_a_value = False
         self._unread = [True] * strip.height
         self._thin: list[Candidate] = []
+        self._doubted: list[Candidate] = []
+        """Untrusted values without a check. They still dissent: a slanting fold gives each band its own."""
         self._tried_tall: set[tuple[bytes, Rows]] = set()
 
     def is_open(self) -> bool:
@@ -91,7 +93,11 @@ class Verdicts:
 
     def judge(self, candidate: Candidate | None, rung: str, bar_rows: Rows | None = None) -> list[Read]:
         """The read of a trusted, tall candidate. A thin one waits for `count_thin`."""
-        if not (candidate and explains(candidate.redrawing, candidate.grammar, candidate.limits)):
+        if not candidate:
+            return []
+        if not explains(candidate.redrawing, candidate.grammar, candidate.limits):
+            if candidate.limits == PROPOSED and candidate.grammar.check_values == 1:
+                self._doubted.append(candidate)
             return []
         self.saw_a_value = True
         bar_rows = bar_rows or self._bar_rows(*candidate.columns, candidate.profile.rows)
@@ -140,7 +146,9 @@ class Verdicts:
         """The thin bands of this label that show another value."""
         own = agreeing[0]
         others = (
-            each for each in self._thin if each.decoded[:3] != own.decoded[:3] and _lies_with(each, own, rows)
+            each
+            for each in self._thin + self._doubted
+            if each.decoded[:3] != own.decoded[:3] and _lies_with(each, own, rows)
         )
         return sum(len(group) for group in self._by_value(others) if not _are_stacked(agreeing, group))
 
