@@ -12,7 +12,7 @@ from edge.pictures import list_pictures, load_pages
 STANDARD_INPUT = "-"
 
 
-class Page(NamedTuple):
+class InputPage(NamedTuple):
     source: str
     number: int
     picture: Gray
@@ -20,7 +20,7 @@ class Page(NamedTuple):
     files: int
 
 
-def load_inputs(paths: Sequence[str]) -> Iterator[Page | EdgeError]:
+def load_inputs(paths: Sequence[str]) -> Iterator[InputPage | EdgeError]:
     """Each page, and in their places the errors."""
     sources: list[str] = []
     for path in paths:
@@ -36,6 +36,6 @@ def load_inputs(paths: Sequence[str]) -> Iterator[Page | EdgeError]:
                 else load_pages(source)
             )
             for number, picture in enumerate(pages, 1):
-                yield Page(source, number, picture, index, len(sources))
+                yield InputPage(source, number, picture, index, len(sources))
         except EdgeError as error:
             yield error

@@ -14,7 +14,7 @@ import cv2
 from edge.commands import complain, importing
 from edge.commands.ahead import run_ahead
 from edge.commands.explain import explanation, trace_as_dicts
-from edge.commands.inputs import STANDARD_INPUT, Page, load_inputs
+from edge.commands.inputs import STANDARD_INPUT, InputPage, load_inputs
 from edge.commands.options import given, reader_options
 from edge.commands.printing import Printer
 from edge.commands.zbarimg import ScannerSettings, Xml
@@ -127,7 +127,7 @@ def command(
     return 1 if counts["errors"] else 4 if counts["empty"] else 0
 
 
-def _print(read: Read, page: Page, raw: bool, as_json: bool, binary: bool, printer: Printer) -> None:
+def _print(read: Read, page: InputPage, raw: bool, as_json: bool, binary: bool, printer: Printer) -> None:
     if as_json:
         printer.write(json.dumps({"source": page.source, "page": page.number, **read.as_dict()}))
         return
@@ -138,7 +138,7 @@ def _print(read: Read, page: Page, raw: bool, as_json: bool, binary: bool, print
         printer.write(printer.safe(read.text))
 
 
-def _explain(scan: Scan, page: Page, as_json: bool, printer: Printer) -> None:
+def _explain(scan: Scan, page: InputPage, as_json: bool, printer: Printer) -> None:
     if as_json:
         printer.line(json.dumps({"source": page.source, "page": page.number, "trace": trace_as_dicts(scan)}))
         return
