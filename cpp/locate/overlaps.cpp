@@ -15,8 +15,8 @@ constexpr double kClearLead = 0.08;  // A whole must lead by this to replace a p
 constexpr double kSlightLag = -0.15;  // It may lag by this if the part is too large to be seen whole.
 constexpr double kOverlapping = 0.5;  // Of a region's area; with less in common, both stay.
 constexpr double kContained = 0.68;   // Of a region's area; with more inside another, it is a part of that.
-constexpr double kTubeScore = 0.55;  // The finder patterns and dots of one large code mostly score less.
-constexpr int kTubesASide = 4;       // At least, in a rack that passes for one code.
+constexpr double kTubeScore = 0.55;   // The finder patterns and dots of one large code mostly score less.
+constexpr int kTubesASide = 4;        // At least, in a rack that passes for one code.
 
 // A pass is trusted less with codes that it sees as very large, or as small when a finer pass has run.
 double merit_of(const Candidate& candidate) {
@@ -165,8 +165,9 @@ std::vector<Region> suppress_overlaps(std::vector<Candidate> candidates, double 
       const double covers = share_inside(other.region, next.region);
       if (std::max(covered, covers) < kOverlapping) continue;
       // A square that has replaced its best piece also replaces the lesser ones beside that.
-      const bool replaces = (!parts.empty() && !next.region.linear && kept[parts[0]].shortest_side > kWellSeen) ||
-                            is_whole_of(next, other);
+      const bool replaces =
+          (!parts.empty() && !next.region.linear && kept[parts[0]].shortest_side > kWellSeen) ||
+          is_whole_of(next, other);
       beaten = covers < kContained || covered > kContained || !replaces;
       if (beaten && std::min(covered, covers) > kOverlapping) {
         other.region.score = std::max(other.region.score, next.region.score);

@@ -63,6 +63,8 @@ def weak_attempt(candidate: Region, codes_read: int) -> Attempt:
         return Attempt(corners, kind, Depth.GLANCE, _BRIEF_STEPS)
     # Part marks score low. They are seldom beside other codes, so only a frame without a read pays for them.
     if candidate.score >= _PROMISING_MATRIX_SCORE:
-        return Attempt(corners, kind, Depth.USUAL, _STEPS_TO_A_SMALL_CODE if codes_read else 2 * _STEPS_TO_A_MARK)
+        return Attempt(
+            corners, kind, Depth.USUAL, _STEPS_TO_A_SMALL_CODE if codes_read else 2 * _STEPS_TO_A_MARK
+        )
     may_be_mark = not codes_read and candidate.score >= LIKELY_SCORE
     return Attempt(corners, kind, Depth.GLANCE, _STEPS_TO_A_MARK if may_be_mark else 0)

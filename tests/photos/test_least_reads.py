@@ -13,7 +13,7 @@ LEAST_READS = {
     "artelab-focused@240": 104,
     "boofcv-qr": 578,
     "datamatrix-crowds": 336,
-    "defocus": 16,
+    "defocus": 17,
     "hard-scenes": 47,
     "no-codes": 0,
     "part-marks": 123,

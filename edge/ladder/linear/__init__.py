@@ -44,10 +44,11 @@ class LinearClimb(Climb):
             yield from self._climb(strip, STRIP_RUNGS, is_inverted(strip))
             if self.verdicts.has_read() or not (likely or self.verdicts.saw_a_value):
                 return
-            tried.append((self.depth, self.verdicts, self._whole))
+            tried.append((self.verdicts, self._whole))
             self.depth = Depth(max(self.attempt.depth - 1, Depth.GLANCE))
-        for state in tried:
-            self.depth, self.verdicts, self._whole = state
+        self.depth = self.attempt.depth
+        for state in tried[:2]:
+            self.verdicts, self._whole = state
             yield from self._ascend_while_open(LAST_RUNGS)
             if self.verdicts.has_read():
                 return
@@ -99,8 +100,7 @@ class LinearClimb(Climb):
         return self.restore == "auto"
 
     def is_worth_a_search(self) -> bool:
-        is_sure = self.attempt.depth == Depth.FULL
-        return self.restores() and self.strip.column_slopes()[1] > _PURE_BARS[is_sure]
+        return self.restores() and self.strip.column_slopes()[1] > _PURE_BARS[self.depth == Depth.FULL]
 
 
 def _plain(climb: LinearClimb) -> Turns:
