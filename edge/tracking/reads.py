@@ -146,6 +146,9 @@ def _reunite(showings: Showings, new: Track, read: Read, footage: Footage) -> bo
     def may_be(old: Track) -> bool:
         if old is new.forerunner and old.has_value(read) and old.confirmed < footage.now:
             return True
+        has_bars = old.read and old.kind == "linear" and old.gone_since is None and old is not new
+        if has_bars and old.has_value(read) and identity.are_upper_and_lower(read.corners, old.corners):
+            return True  # It has slid along its bars.
         is_shaky = old.correlation < _WEAKLY_FOLLOWED or old.looks_different or not old.motion.is_conveyed
         is_left_behind = not old.motion.velocity or abs((new.motion.velocity or 0) / old.motion.velocity) > 2
         has_slipped = (is_shaky or is_left_behind) and old.confirmed < new.born

@@ -165,7 +165,12 @@ def _accept(track: Track, match: Match, footage: Footage) -> None:
     track.place(match.area)
     likeness = track.fingerprint.compare(footage, track.code, track.fixture_age)
     stands = abs(match.area.centre - before.centre) < 2 and track.home is not None
-    if stands and was.same > 1 - _REPLACED_SHARE and likeness.different >= _REPLACED_SHARE:
+    if (
+        stands
+        and not track.motion.was_conveyed
+        and was.same > 1 - _REPLACED_SHARE
+        and likeness.different >= _REPLACED_SHARE
+    ):
         track.lose()
         track.gone_since = footage.now
         return
