@@ -11,6 +11,7 @@ from edge.tracking.pixels.footage import BORDER, Footage
 from edge.tracking.track import Track
 
 _BRIEF_STEPS = 3  # Of a try between the thorough ones: the rungs that read a clear code.
+_PROMISING_STEPS = 14  # Of a try at a weak candidate on a belt: the lattices and an upright sample.
 _DOUBTFUL_CORRELATION = 0.7  # Below it, a read label has changed so much that its looks are learned again.
 _FRAMES_BETWEEN_CHECKS = 128  # Of a read label in a moving scene, for a swap that its fingerprint misses.
 _CLEARER = 1.06  # A view that is so much clearer than the best one tried earns a brief try out of turn.
@@ -69,7 +70,7 @@ def _try(track: Track, region: Region | None, codes_read: int, footage: Footage)
     if track.votes and not track.votes.is_worth_another(track.motion.travel, footage.now):
         return None
     is_much_clearer = patience.is_clearer(clarity, _MUCH_CLEARER)
-    if not (track.is_located or region or is_much_clearer):
+    if not (track.is_located or region or is_much_clearer or track.motion.was_conveyed):
         return None  # A weak candidate is seldom a code, and its outline seldom fits for long.
     patience.note_clarity(clarity)
     is_clearer = patience.is_clearer(clarity, _CLEARER)
@@ -89,6 +90,8 @@ def _try(track: Track, region: Region | None, codes_read: int, footage: Footage)
     patience.note_try(footage, centre, clarity, in_turn)
     whole = Region(corners, kind, track.score)
     attempt = Attempt.at(whole) if track.is_located or track.votes else weak_attempt(whole, codes_read)
+    if track.is_promising and track.motion.was_conveyed:  # It passes only once.
+        attempt = Attempt(corners, kind, Depth.USUAL, _PROMISING_STEPS)
     return attempt if is_thorough else _briefly(attempt)
 
 

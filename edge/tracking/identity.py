@@ -14,6 +14,7 @@ _ENDS_APART = 0.06  # Share of the length by which the ends of an upper and a lo
 _WIDEST_STRAP = 0.12  # Share of the length. Between codes that lie one above the other there is more.
 _WIDEST_TEAR = 0.35  # Share of the whole length that may be missing between a left and a right piece.
 _FULL_HEIGHT = 0.8  # Share of an outline from which a piece shows the bars from end to end.
+_SIZES_APART = 3  # Times. Something so much smaller, and of another kind, lies in front of a look-alike.
 _SAME_PLACE = 0.7  # In sizes of the label.
 _UNMOVED = 0.25  # In sizes of the label.
 _FORECAST_ERROR = 0.2  # Share of the way travelled unseen.
@@ -40,7 +41,7 @@ def are_pieces(one: Track, other: Track, footage: Footage) -> bool:
             return False
     most_shared = Quad(one.corners).overlap(Quad(other.corners))
     if one.kind != other.kind:
-        return most_shared > 0.6
+        return most_shared > 0.6 and 1 / _SIZES_APART < one.code.size / other.code.size < _SIZES_APART
     if most_shared > 0.3:
         return True
     if one.kind == "linear":

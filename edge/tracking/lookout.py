@@ -10,6 +10,7 @@ from edge.tracking.track import Track
 
 _BLOCK = 16  # The frame's pixels along a block whose detail is measured.
 _LEAST_DETAIL = 7  # Gray levels a pixel, above what noise gives, in a block that may show a code.
+_HUGE_BLOCKS = 25  # Along a side.
 _LEAST_NEWS = 3  # Blocks; a small code covers so many.
 _FRAMES_BETWEEN_LOOKS = 10  # While anything moves. They catch what has too little detail to be news.
 _TRAVEL_BETWEEN_LOOKS = 1 / 3  # Share of the view.
@@ -98,7 +99,9 @@ class Lookout:
     def _unexplained(self, tracks: Sequence[Track]) -> np.ndarray:
         unexplained = self._detailed.copy()
         for track in tracks:
-            if track.is_followed or track.motion.is_conveyed:
+            # A huge look-alike, such as a row of slats, must not hide what passes in front of it.
+            is_huge = not track.read and track.code.size > _HUGE_BLOCKS * _BLOCK
+            if (track.is_followed or track.motion.is_conveyed) and not is_huge:
                 unexplained[slices_of(track.box, _BLOCK)] = False
         return unexplained
 

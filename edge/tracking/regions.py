@@ -68,7 +68,10 @@ def take_regions(showings: Showings, located: Located, footage: Footage) -> dict
     showings.tracks = [
         track
         for track in showings.tracks
-        if track.missed_looks < _MISSED_LOOKS or track.read or track.votes or track.is_clearly_a_code
+        if track.missed_looks < _MISSED_LOOKS * (1 + track.motion.is_conveyed)
+        or track.read
+        or track.votes
+        or track.is_clearly_a_code
     ]
     return taken
 

@@ -21,6 +21,7 @@ Fate = Literal["gone", "covered", "unknown"]
 
 _LEAST_SIGHTINGS = 2  # Of a no-read, by the localizer.
 _LEAST_FRAMES = 5  # Of a no-read.
+_PROMISING_SCORE = 0.4
 _LONGEST_PICTURE = 800  # Pixels.
 _LEAST_FIXTURE_AGE = 8  # Frames.
 _MOST_FIXTURE_AGE = 60  # Frames. A slower label is followed well enough with its fixtures in the picture.
@@ -107,6 +108,11 @@ class Track:
     @property
     def is_clearly_a_code(self) -> bool:
         return self.sightings >= _LEAST_SIGHTINGS and self.frames >= _LEAST_FRAMES
+
+    @property
+    def is_promising(self) -> bool:
+        """A weak candidate that scores more than most print does."""
+        return not self.is_located and self.kind == "matrix" and self.score >= _PROMISING_SCORE
 
     @property
     def is_spoken_for(self) -> bool:

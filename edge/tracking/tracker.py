@@ -22,6 +22,7 @@ from edge.tracking.showings import Showings
 from edge.tracking.track import Track
 
 _FRAMES_TO_SECOND_LOOK = 3  # At an unread label whose outline is new or still growing.
+_MOST_SECOND_LOOKS = 4
 _BRIEFLY_HIDDEN = 0.3  # Seconds for which a lost label still counts as in view.
 _LEAST_DECODING_SHARE = 0.25  # Of the budget, however long the rest has taken.
 
@@ -170,8 +171,20 @@ class Tracker:
             is_open = track.is_located and not (track.read or track.votes or track.is_piece)
             if (
                 is_open
-                and track.sightings <= 4
+                and track.sightings <= _MOST_SECOND_LOOKS
                 and (not footage.cuts(track.box) or not track.motion.velocity)
+            ):
+                self._lookout.ask(footage.frames + _FRAMES_TO_SECOND_LOOK)
+
+        is_on_belt = any(track.motion.is_conveyed for track in self._showings.tracks)
+        for track in located:
+            # A low Data Matrix looks like a word, and is located well in only some frames.
+            is_promising = track.is_promising and not track.read
+            if (
+                is_on_belt
+                and is_promising
+                and track.motion.velocity
+                and track.patience.tries <= 2 * _MOST_SECOND_LOOKS
             ):
                 self._lookout.ask(footage.frames + _FRAMES_TO_SECOND_LOOK)
 

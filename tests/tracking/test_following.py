@@ -214,7 +214,9 @@ def test_a_label_behind_stripes_of_glare_is_followed_as_one_whole(picture, width
         )
         for step in range(38)
     )
-    assert_followed_as_one(list(follow_unread(frames))[-12:-4], (21, 2), width)
+    # The stripes themselves can pass for a code as high as the view.
+    views = [[each for each in view if np.ptp(each.corners, 0)[1] < 300] for view in follow_unread(frames)]
+    assert_followed_as_one(views[-12:-4], (21, 2), width)
 
 
 @pytest.mark.parametrize("speed", [0, 17])
