@@ -85,7 +85,8 @@ def _may_gain(track: Track, footage: Footage) -> bool:
     """Most labels are read at their first try, so fusion begins after it or when one outgrows the view."""
     left, top, right, bottom = track.box
     if track.motion.velocity and footage.cuts(track.box):
-        return footage.share_of_view(complex(right - left, bottom - top)) > _LONG
+        is_long = footage.share_of_view(complex(right - left, bottom - top)) > _LONG
+        return is_long and (track.kind == "linear" or track.motion.was_conveyed)
     is_mendable = track.code.size < _SMALL or footage.is_noisy
     if not is_mendable and track.reason in _MENDED_REASONS:  # A hand soon finds a clear view.
         is_mendable = track.motion.was_conveyed or footage.is_camera_fixed()

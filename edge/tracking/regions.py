@@ -57,7 +57,7 @@ def take_regions(showings: Showings, located: Located, footage: Footage) -> dict
             _note_forerunner(track, here)
         track.missed_looks, track.score = 0, max(track.score, region.score)
         track.sightings += not is_weak and region.score >= LIKELY_SCORE and _is_whole(region, track, footage)
-        taken[track] = region
+        taken[track], track.looks = region, track.looks + 1
     for track in followed:
         is_stale = (
             track.missed_looks >= _MISSED_LOOKS and track.confirmed < footage.now and not footage.is_noisy

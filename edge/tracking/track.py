@@ -66,7 +66,8 @@ class Track:
         """It has been a region, and not just a weak candidate."""
         self.sightings = 0
         """How often it has been found clearly and whole."""
-        self.missed_looks = 0
+        self.looks = self.missed_looks = 0
+        """The looks that found it at all, and those since the last of them."""
         self.is_piece = False
         """It is part of another label, and so gives no no-read."""
         self.piece_of = 0.0

@@ -171,7 +171,7 @@ class Tracker:
             is_open = track.is_located and not (track.read or track.votes or track.is_piece)
             if (
                 is_open
-                and track.sightings <= _MOST_SECOND_LOOKS
+                and track.looks <= _MOST_SECOND_LOOKS
                 and (not footage.cuts(track.box) or not track.motion.velocity)
             ):
                 self._lookout.ask(footage.frames + _FRAMES_TO_SECOND_LOOK)
@@ -184,7 +184,7 @@ class Tracker:
                 is_on_belt
                 and is_promising
                 and track.motion.velocity
-                and track.patience.tries <= 2 * _MOST_SECOND_LOOKS
+                and track.looks <= 2 * _MOST_SECOND_LOOKS
             ):
                 self._lookout.ask(footage.frames + _FRAMES_TO_SECOND_LOOK)
 

@@ -19,6 +19,12 @@ def test_a_still_scene_is_hardly_ever_decoded():
     assert reader.attempts == 1 and reader.looks <= 7
 
 
+def test_a_label_that_rests_half_out_of_view_is_not_looked_for_again_and_again():
+    reader = CountingReader()
+    assert track([scene((QR, -85, 50))] * 150, reader) == []
+    assert reader.looks <= 10
+
+
 def test_a_moving_code_is_not_decoded_at_every_frame():
     reader = CountingReader()
     assert track([scene((A, 20 + 5 * step, 50 + 3 * step)) for step in range(50)], reader) == ["PK-0001"]
