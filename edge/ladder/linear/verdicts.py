@@ -51,8 +51,6 @@ class Verdicts:
         self._thin: list[Candidate] = []
         self._doubted: list[Candidate] = []
         """Untrusted values without a check. They still dissent: a slanting fold gives each band its own."""
-        self._cut_short: set[bytes] = set()
-        """Values whose ends a tall profile refused. Noise could hide the same fault in a thin one."""
         self._tried_tall: set[tuple[bytes, Rows]] = set()
 
     def is_open(self) -> bool:
@@ -104,13 +102,10 @@ class Verdicts:
         self.saw_a_value = True
         bar_rows = bar_rows or self._bar_rows(*candidate.columns, candidate.profile.rows)
         if not has_clear_ends(candidate, bar_rows, self._decoder):
-            if self._is_tall(candidate.profile.rows):
-                self._cut_short.add(candidate.decoded.bytes)
             return []
         if self._is_tall(candidate.profile.rows) and not self._dissent([candidate], bar_rows):
             return [self._accept(candidate, bar_rows, rung)]
-        if candidate.decoded.bytes not in self._cut_short:
-            self._thin.append(candidate)
+        self._thin.append(candidate)
         return []
 
     def count_thin(self, rung: str) -> list[Read]:
@@ -122,7 +117,9 @@ class Verdicts:
                     rows = self._slopes(*candidate.columns).label_rows(candidate.profile.rows)
                     agreeing = [each for each in group if _lies_with(each, candidate, rows)]
                     # A speck can change one character, which a check notices.
-                    is_checked = candidate.grammar.check_values > 1 and is_check_unspent(candidate.redrawing)
+                    grammar = candidate.grammar
+                    notices = grammar.check_values > 1 and not grammar.outgrows_check
+                    is_checked = notices and is_check_unspent(candidate.redrawing)
                     if _disjoint(agreeing) >= max(
                         1 if is_checked else 2, _MAJORITY * self._dissent(agreeing, rows)
                     ):

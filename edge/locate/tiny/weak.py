@@ -19,7 +19,9 @@ def _sides(corners: Corners) -> list[float]:
 def _is_word_like(corners: Corners) -> bool:
     """Until it is upright, a low and oblong Data Matrix looks to the network much like a printed word."""
     short, long = _sides(corners)
-    return _WORD_HEIGHT[0] < short < _WORD_HEIGHT[1] and _WORD_LENGTH[0] * short < long < _WORD_LENGTH[1] * short
+    return (
+        _WORD_HEIGHT[0] < short < _WORD_HEIGHT[1] and _WORD_LENGTH[0] * short < long < _WORD_LENGTH[1] * short
+    )
 
 
 def earns_a_look(cutoffs: Cutoffs, corners: Corners, kind: Kind, score: float) -> bool:
