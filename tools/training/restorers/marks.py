@@ -9,7 +9,7 @@ from tools.scenes.chance import Chance
 from tools.training.checkpoint import SHIPPED, Checkpoint
 from tools.training.recipe import Batch
 from tools.training.restorers.mark_samples import mark_pairs
-from tools.training.restorers.matrix import MatrixRecipe, Restorer
+from tools.training.restorers.matrix import MatrixRecipe, MatrixNetwork
 from tools.training.restorers.matrix_samples import reused
 
 _STEM_SIZE, _STRIDE = 11, 3
@@ -26,7 +26,7 @@ class MarksRecipe(MatrixRecipe):
         stem = weights["stem.0.weight"]
         enlarged = functional.interpolate(stem, _STEM_SIZE, mode="bilinear")
         weights["stem.0.weight"] = enlarged * (stem.shape[-1] / _STEM_SIZE) ** 2
-        network = Restorer(_STEM_SIZE, _STRIDE)
+        network = MatrixNetwork(_STEM_SIZE, _STRIDE)
         network.load_state_dict(weights)
         return network
 

@@ -21,7 +21,7 @@ def _layer(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int 
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
-class Restorer(nn.Module):
+class MatrixNetwork(nn.Module):
     """Works at one or two positions a module, and gives 3×3 logits for each."""
 
     def __init__(self, stem_size: int = 8, stride: int = 2) -> None:
@@ -54,7 +54,7 @@ class MatrixRecipe(Recipe):
     learning_rate = 5e-3
 
     def network(self) -> nn.Module:
-        return Restorer()
+        return MatrixNetwork()
 
     def batches(self, seed: int) -> Iterator[Batch]:
         return pair_batches(seed, upright_pair, 12)

@@ -31,7 +31,7 @@ Pair = tuple[Gray, Gray, Gray]
 """The standardized sample, the clean code and how much each of its pixels matters."""
 
 
-class Printer:
+class SymbolPrinter:
     """Draws parts of random symbols at three times the size of a sample."""
 
     def __init__(self, rng: Generator, symbols: int = 1500) -> None:
@@ -182,7 +182,7 @@ def _shrunk(picture: Gray, side: int) -> Gray:
     return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
 
 
-def upright_pair(printer: Printer) -> Pair:
+def upright_pair(printer: SymbolPrinter) -> Pair:
     """A sample as the ladder takes it, roughly upright, and the clean code at 1.5 times its size."""
     rng = printer.rng
     least, most = ((0.95, 1.3), (1.3, 2.2), (2.2, 4.5))[rng.choice(3, p=(0.48, 0.3, 0.22))]
@@ -196,7 +196,7 @@ def upright_pair(printer: Printer) -> Pair:
     return standardize(sample), _shrunk(clean, 3 * SIDE // 2), _shrunk(weights, 3 * SIDE // 2)
 
 
-def native_pair(printer: Printer) -> Pair:
+def native_pair(printer: SymbolPrinter) -> Pair:
     """The sensor's own pixels, at any rotation, and the clean code at twice their size."""
     rng = printer.rng
     pitch = rng.uniform(1.05, 2.2)
@@ -207,9 +207,9 @@ def native_pair(printer: Printer) -> Pair:
     return standardize(photo), _shrunk(clean, 2 * SIDE), _shrunk(weights, 2 * SIDE)
 
 
-def pair_batches(seed: int, pair: Callable[[Printer], Pair], size: int) -> Iterator[list[Gray]]:
+def pair_batches(seed: int, pair: Callable[[SymbolPrinter], Pair], size: int) -> Iterator[list[Gray]]:
     rng = np.random.default_rng(seed)
-    return reused(rng, partial(pair, Printer(rng)), size, 4)
+    return reused(rng, partial(pair, SymbolPrinter(rng)), size, 4)
 
 
 def reused(rng: Generator, draw: Callable[[], Pair], size: int, times: int) -> Iterator[list[Gray]]:
