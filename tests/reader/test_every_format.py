@@ -12,14 +12,26 @@ from edge.formats import DEFAULT_FORMATS
 from edge.symbols import make_symbol
 
 CODES = 100
-LEAST_READ = {"DataBar": 97, "DataBar, stacked": 97, "DataBar-Exp, stacked": 93, "MicroPDF417": 98, "DX-Film-Edge": 78}
+LEAST_READ = {
+    "DataBar": 97,
+    "DataBar, stacked": 97,
+    "DataBar-Exp, stacked": 93,
+    "MicroPDF417": 98,
+    "DX-Film-Edge": 78,
+}
 """The aim is 99 of 100. These fall short of it in a scene, where their regions are poor or missing."""
 SYMBOLS = {format: lambda rng, format=format: random_symbol(rng, format) for format in DRAWN_FORMATS} | {
     "DataBar, stacked": lambda rng: make_symbol("DataBar", digits(rng, 13), "DataBarStk"),
     "DataBar, stacked omnidirectional": lambda rng: make_symbol("DataBar", digits(rng, 13), "DataBarStkOmni"),
-    "DataBar-Exp, stacked": lambda rng: make_symbol("DataBar-Exp", "(91)" + digits(rng, rng.integers(14, 40)), "DataBarExpStk"),
-    "DataMatrix, oblong": lambda rng: make_symbol("DataMatrix", digits(rng, 10), version=str(rng.integers(25, 31))),
-    "DX-Film-Edge": lambda rng: make_symbol("DX-Film-Edge", f"{rng.integers(1, 128)}-{rng.integers(16)}/{rng.integers(1, 37)}"),
+    "DataBar-Exp, stacked": lambda rng: make_symbol(
+        "DataBar-Exp", "(91)" + digits(rng, rng.integers(14, 40)), "DataBarExpStk"
+    ),
+    "DataMatrix, oblong": lambda rng: make_symbol(
+        "DataMatrix", digits(rng, 10), version=str(rng.integers(25, 31))
+    ),
+    "DX-Film-Edge": lambda rng: make_symbol(
+        "DX-Film-Edge", f"{rng.integers(1, 128)}-{rng.integers(16)}/{rng.integers(1, 37)}"
+    ),
 }
 CLUTTER = draw_frame(2000, 2000, 0, 0)[0]
 
@@ -31,7 +43,9 @@ def label(rng, symbol, degrees, margin):
 
 
 def in_a_scene(rng, symbol):
-    tile = label(rng, symbol, rng.uniform(0, 360), 12 if symbol.kind == "linear" or symbol.format == "MaxiCode" else 4)
+    tile = label(
+        rng, symbol, rng.uniform(0, 360), 12 if symbol.kind == "linear" or symbol.format == "MaxiCode" else 4
+    )
     shape = np.maximum(np.add(tile.shape, 100), (480, 640))
     top, left = rng.integers(0, CLUTTER.shape - shape)
     scene = CLUTTER[top : top + shape[0], left : left + shape[1]].copy()

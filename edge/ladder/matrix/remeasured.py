@@ -21,7 +21,7 @@ from edge.restore.tones import standardize
 from edge.results import Read
 
 _MOST_MODULES = 85 * 85  # As many as the network takes.
-_MOST_ROUNDS = 6  # Nineteen in twenty reads come by then.
+_MOST_ROUNDS = 8  # Hardly a read comes later.
 _SETTLED = 0.004  # Of the modules; if fewer change in a round, the next will not help.
 _FINENESS = 2, 4  # Samples along a module: enough for blur, and for the shape of a dot.
 _LEAST_SHADED_PITCH = 3  # Pixels a module; in smaller ones blur matters more than shade.

@@ -12,7 +12,7 @@ from edge.ladder.matrix.view import View
 _MOSTLY_BARS = 0.68  # PDF417, whose modules are about three times as tall as wide.
 _ONLY_BARS = 0.97  # A linear code, or slats.
 _TWO_CELLS = 32  # Pixels. A localizer has too few votes to outline a smaller code,
-_NARROW = 0.85  # so an outline that is narrower than this, for its length, is made square.
+_NARROW = 0.72  # so an outline that is narrower than this, for its length, is made square.
 
 
 class MatrixState(Climb):

@@ -9,7 +9,7 @@ from tools.scenes.chance import Chance
 from tools.training.checkpoint import SHIPPED, Checkpoint
 from tools.training.recipe import Batch
 from tools.training.restorers.mark_samples import mark_pairs
-from tools.training.restorers.matrix import MatrixRecipe, MatrixNetwork
+from tools.training.restorers.matrix import MatrixNetwork, MatrixRecipe
 from tools.training.restorers.matrix_samples import reused
 
 _STEM_SIZE, _STRIDE = 11, 3
