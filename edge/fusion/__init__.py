@@ -25,6 +25,7 @@ _FIRST_TRY = 4  # Frames' worth of evidence; fewer seldom show what one did not.
 _GROWTH = 1.7  # Times the evidence of the last try, before the next.
 _LAST_GROWTH = 1.15  # The same, for a label that will not be seen again.
 _MOST_NOISE = 0.2  # Of the code's variance, left in the mean; with more, a try mostly fails.
+_WHOLE = 0.6  # Of the label's outline; a region that covers less is only a part of the code.
 _SAME_CODE = 0.3  # Overlap of a read with the label's outline; with less it is a neighbour's.
 
 
@@ -117,9 +118,7 @@ class Fusion:
         outline = Quad(transform(self._outline.points, np.linalg.inv(to_frame)))
         # Single frames may have given a poor outline, or that of a part.
         regions, weak = reader.locate_with_doubts(picture)
-        own = next(
-            (each for each in regions + weak if Quad(each.corners).overlap(outline) > _SAME_CODE), None
-        )
+        own = next((each for each in regions + weak if outline.share_in(Quad(each.corners)) > _WHOLE), None)
         corners, kind = (own.corners, own.kind) if own else (outline.corners, self._kind)
         attempt = Attempt(corners, kind, Depth.FULL if is_last_chance else Depth.USUAL)
         (trace,) = reader.attempt(picture, [attempt], budget_ms)
