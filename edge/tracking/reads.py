@@ -118,6 +118,9 @@ def _vote(showings: Showings, track: Track, read: Read, footage: Footage) -> Non
             _pin(track, read, footage)
         track.is_doubted = False
         return
+    if not track.read and read.strongly_checked and is_part(read, track.length):
+        track.forerunner = None  # Its outline took in its neighbours, which says nothing of who it is.
+        _pin(track, read, footage)
     track.votes.add(Vote(read, footage.now, track.motion.travel))
     if not track.read and _reunite(showings, track, read, footage):
         return

@@ -110,13 +110,13 @@ def absorb_lost(showings: Showings, track: Track, footage: Footage) -> None:
 
 def _note_forerunner(track: Track, here: Sequence[Overlap]) -> None:
     """An unread label in the place of a read one that is lost or has slipped is most likely that one."""
-    for other, inside, covered in here:
+    for other, inside, _ in here:
         is_unsure = not other.is_followed or other.confirmed < track.seen
         is_carried = other.motion.is_conveyed and bool(other.motion.velocity) and inside > SAME_PLACE
         if (
             other.read
             and is_unsure
-            and (is_carried or (other.gone_since is None and max(inside, covered) > _ALIKE))
+            and (is_carried or (other.gone_since is None and inside > SAME_PLACE / 2))
         ):
             track.forerunner = track.forerunner or other
             track.is_piece |= other.motion.was_conveyed
