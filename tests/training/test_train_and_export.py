@@ -74,7 +74,7 @@ def test_trained_resumed_and_exported_it_runs_in_the_reader_as_in_pytorch(tmp_pa
     in_pytorch, errors = recipe.localizer(float_run(network)), []
     for degrees in range(0, 180, 20):
         picture = draw_label(EAN, 2.5, degrees, margin_modules=60)[0]
-        (region,), (other,) = reader.locate(picture), in_pytorch(picture)
+        (region,), (other,) = reader.locate(picture), in_pytorch(picture).regions
         assert (region.kind, region.score) == (other.kind, pytest.approx(other.score, abs=0.1))
         errors.append(np.sort(region.corners, 0) - np.sort(other.corners, 0))
         assert [read.text for read in reader.read(picture)] == [EAN.text]
@@ -86,7 +86,7 @@ def test_the_shipped_weights_are_those_of_the_shipped_model(name):
     recipe, network = with_weights(name, SHIPPED / f"{name}.pt")
     picture = draw_label(make_symbol("QR-Code", "the same"), 5, 5, margin_modules=40)[0]
     assert_alike(
-        edge.Reader(localizer=name).locate(picture), recipe.localizer(float_run(network))(picture), 8
+        edge.Reader(localizer=name).locate(picture), recipe.localizer(float_run(network))(picture).regions, 8
     )
 
 
