@@ -65,6 +65,8 @@ def restored_squares(climb: MatrixState) -> Turns:
 
     A second run follows if the first has shown a symbol or, at full depth, with another outline and guess.
     """
+    if math.prod(climb.region.size) >= _SMALL**2 and not climb.lattices.is_sure_of_symbol:
+        climb.lattices.symbol = None  # On blurred print, the network for marks draws symbols of a wrong size.
     seen = climb.lattices.symbol
     guess = seen.modules[0] if seen else samples.guess_modules(climb.tight)
     shape = _shape(climb, guess)
