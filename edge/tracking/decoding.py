@@ -18,6 +18,7 @@ _CLEARER = 1.06  # A view that is so much clearer than the best one tried earns 
 _MUCH_CLEARER = 1.25  # And this one a thorough try.
 _TRAVEL_TO_RETRY = 1 / 6  # Share of the view. Light, focus and cover differ from place to place.
 _TRAVEL_TO_REGION = 1 / 16  # The same for a region that has just been located, which fits best.
+_LONG_BARS = 1 / 3  # Share of the view.
 _SECONDS_TO_COME_IN = 1.0  # A label that would take longer is tried as it is.
 
 
@@ -84,7 +85,9 @@ def _try(track: Track, region: Region | None, codes_read: int, footage: Footage)
     is_its_time = in_turn and patience.is_thorough() and not is_still_hidden
     is_thorough = is_its_time or is_much_clearer
     # A moving label's first thorough try waits a frame, in which fusion may take it over.
-    if track.motion.velocity and patience.tries < 2:
+    # Long bars cannot wait, since they may be clear of glare and of the border for just that frame.
+    is_long = kind == "linear" and abs(track.code.across) > _LONG_BARS * footage.width
+    if track.motion.velocity and patience.tries < 2 and not is_long:
         is_thorough = patience.tries == 1
     is_thorough = (is_thorough or not track.is_located) and not track.is_fused
     patience.note_try(footage, centre, clarity, in_turn)
