@@ -17,6 +17,7 @@ _BEYOND_USUAL = 3  # Times the usual one, which chance hardly ever reaches in a 
 _LEAST_DIFFERENCE = 0.12  # One edge of a bar that has moved by a pixel gives twice this.
 _MOST_ALIASING = 0.4  # Another sampling of small modules gives no more; other modules give 2.
 _LEAST_DETAIL = 0.3  # A block with less variance is blank.
+_SWAPPED_SHARE = 0.2  # Of a resting code's blocks. With more outvoted, too little is left to align by.
 _FRAMES_TO_CHANGE = 3  # What only passes in front does not stay on the same modules for so long.
 
 
@@ -48,8 +49,10 @@ class Disputes:
         if not disputed.any():
             return None
         # A blank cover hides a label, but is no other one.
-        self._frames += disputed & (new_detail > _LEAST_DETAIL * code_variance)
-        self.is_other_label = bool(self._frames.max() >= _FRAMES_TO_CHANGE)
+        replaced = disputed & (new_detail > _LEAST_DETAIL * code_variance)
+        self._frames += replaced
+        is_swapped = not has_moved and replaced.sum() > _SWAPPED_SHARE * in_code.size
+        self.is_other_label = bool(is_swapped or self._frames.max() >= _FRAMES_TO_CHANGE)
         # With their neighbours, into which a difference mostly reaches.
         grown = cv2.dilate(disputed.view(np.uint8), np.ones((3, 3), np.uint8))
         height, width = known.tones.shape

@@ -13,7 +13,7 @@ from edge.results import CROWD, LIKELY_SCORE, Region
 _OBLONG = 1.5  # Length over height, from which a matrix region may well be a linear code.
 _BRIEF_STEPS = 10  # A strip's bands.
 _STEPS_TO_A_SMALL_CODE = 14  # The lattices, one upright sample and the network on a small one.
-_STEPS_TO_A_MARK = 24  # The same with the network for part marks.
+_STEPS_TO_A_MARK = 48  # The same with two runs of the network for part marks.
 _PROMISING_MATRIX_SCORE = 0.6  # Weaker matrix candidates are mostly signs and letters.
 
 Retry = Callable[[Gray, Sequence[Attempt]], Iterable[tuple[int, Attempt]]]
@@ -61,10 +61,7 @@ def weak_attempt(candidate: Region, codes_read: int) -> Attempt:
         return Attempt(corners, kind, Depth.USUAL)
     if kind == "linear":
         return Attempt(corners, kind, Depth.GLANCE, _BRIEF_STEPS)
+    if candidate.score < _PROMISING_MATRIX_SCORE:
+        return Attempt(corners, kind, Depth.GLANCE, most_steps=0)
     # Part marks score low. They are seldom beside other codes, so only a frame without a read pays for them.
-    if candidate.score >= _PROMISING_MATRIX_SCORE:
-        return Attempt(
-            corners, kind, Depth.USUAL, _STEPS_TO_A_SMALL_CODE if codes_read else 2 * _STEPS_TO_A_MARK
-        )
-    may_be_mark = not codes_read and candidate.score >= LIKELY_SCORE
-    return Attempt(corners, kind, Depth.GLANCE, _STEPS_TO_A_MARK if may_be_mark else 0)
+    return Attempt(corners, kind, Depth.USUAL, _STEPS_TO_A_SMALL_CODE if codes_read else _STEPS_TO_A_MARK)

@@ -89,7 +89,7 @@ def _may_gain(track: Track, footage: Footage) -> bool:
         return is_long and (track.kind == "linear" or track.motion.was_conveyed)
     is_mendable = track.code.size < _SMALL or footage.is_noisy
     if not is_mendable and track.reason in _MENDED_REASONS:  # A hand soon finds a clear view.
-        is_mendable = track.motion.was_conveyed or footage.is_camera_fixed()
+        is_mendable = bool(track.motion.heading) or track.motion.was_conveyed or footage.is_camera_fixed()
     # A camera in a hand sweeps over many look-alikes, and most never get a second sighting.
     is_likely = track.sightings > 1 or bool(track.motion.heading) or footage.is_noisy
     return is_mendable and track.patience.tries > 0 and (is_likely or footage.is_camera_fixed())
