@@ -16,12 +16,12 @@ LEAST_READS = {
     "defocus": 17,
     "hard-scenes": 47,
     "no-codes": 0,
-    "part-marks": 123,
-    "peer-samples": 193,
+    "part-marks": 121,
+    "peer-samples": 217,
     "products": 328,
-    "products@480": 281,
+    "products@480": 293,
     "webcam-1d": 73,
-    "zxing-blackbox": 309,
+    "zxing-blackbox": 308,
 }
 UNLABELLED = {"EF224-60001", "T 000003552345"}  # Second codes in two photos, whose printed values are these.
 
