@@ -35,7 +35,7 @@ class Fusion:
     def __init__(self, kind: Kind) -> None:
         self.frames = 0
         """Those that it has been given."""
-        self._kind = kind
+        self._kind, self._frames_at_try = kind, 0
         self._canvas: Canvas | None = None
 
     def add(self, frame: Gray, outline: Quad, step: complex) -> None:
@@ -102,7 +102,11 @@ class Fusion:
         if is_last_chance:
             return self._evidence >= _LAST_GROWTH * self._tried_at
         is_noisy = self._disputes.noise > _MOST_NOISE * self._evidence
-        return self._evidence >= _GROWTH * self._tried_at and not is_noisy
+        # Frames count too, or a canvas that is cleared again and again would be read as often.
+        has_grown = (
+            self._evidence >= _GROWTH * self._tried_at and self.frames >= _GROWTH * self._frames_at_try
+        )
+        return has_grown and not is_noisy
 
     def picture(self) -> tuple[Gray, np.ndarray]:
         """All frames as one, and the homography from it to the latest."""
@@ -113,7 +117,7 @@ class Fusion:
         self, reader: Reader, budget_ms: float | None = None, is_last_chance: bool = False
     ) -> Read | None:
         """The label's value, under the same rules of trust as in a single frame."""
-        self._tried_at = self._evidence
+        self._tried_at, self._frames_at_try = self._evidence, self.frames
         picture, to_frame = self.picture()
         outline = Quad(transform(self._outline.points, np.linalg.inv(to_frame)))
         # Single frames may have given a poor outline, or that of a part.
