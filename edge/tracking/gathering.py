@@ -52,9 +52,10 @@ class Gathering:
     def _is_wanted(self, track: Track, footage: Footage) -> bool:
         if not track.read:
             return track.is_located or bool(track.sightings) or footage.is_noisy  # Noise lowers every score.
-        # No single frame could tell what has taken the place of a label that needed fusion.
+        # No single frame could tell what has taken the place of a resting label that needed fusion.
         is_checking = track in self._by_track and self._by_track[track].fusion
-        return track.read.rung == RUNG and bool(is_checking or track.likeness.different)
+        is_swappable = track.read.rung == RUNG and not track.motion.velocity
+        return is_swappable and bool(is_checking or track.likeness.different)
 
     def read(self, footage: Footage, budget_ms: float | None) -> list[tuple[Read, Track]]:
         """Of one label at most, whose evidence has grown enough."""
