@@ -54,7 +54,7 @@ class Gathering:
             return track.is_located or bool(track.sightings) or footage.is_noisy  # Noise lowers every score.
         # No single frame could tell what has taken the place of a resting label that needed fusion.
         is_checking = track in self._by_track and self._by_track[track].fusion
-        is_swappable = track.read.rung == RUNG and not track.motion.velocity
+        is_swappable = track.read.rung == RUNG and not track.motion.heading
         return is_swappable and bool(is_checking or track.likeness.different)
 
     def read(self, footage: Footage, budget_ms: float | None) -> list[tuple[Read, Track]]:

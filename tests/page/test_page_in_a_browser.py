@@ -187,7 +187,7 @@ def test_an_open_row_keeps_still_and_is_copied_exactly_while_events_come(page, t
         expect(page.locator("#totals")).to_contain_text("299 read")
         row.get_by_text("Copy").click()
         assert page.evaluate("navigator.clipboard.readText()") == "  two  spaces\n\tGröße " + "x" * 300
-        assert row.evaluate(PLACE_IN_LIST) == place
+        assert abs(row.evaluate(PLACE_IN_LIST) - place) <= 1, "offsets are rounded; a new row would add 40"
         row.locator("summary").click()
         expect(page.locator("#events li").first).to_contain_text("NEWER")
 
