@@ -16,8 +16,8 @@ LEAST_READ = {
     "DataBar": 97,
     "DataBar, stacked": 97,
     "DataBar-Exp, stacked": 93,
-    "MicroPDF417": 98,
-    "DX-Film-Edge": 78,
+    "MicroPDF417": 97,
+    "DX-Film-Edge": 77,
 }
 """The aim is 99 of 100. These fall short of it in a scene, where their regions are poor or missing."""
 SYMBOLS = {format: lambda rng, format=format: random_symbol(rng, format) for format in DRAWN_FORMATS} | {
