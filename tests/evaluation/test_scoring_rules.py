@@ -149,3 +149,9 @@ def test_ap_is_what_the_coco_library_reports():
 def test_the_envelope_ends_at_the_first_failure():
     assert worst_value_read({1: 1.0, 2: 0.9, 3: 0.88, 4: 0.95}) == 2
     assert worst_value_read({1: 0.5, 2: 1.0}) is None
+
+
+@pytest.mark.parametrize("text", ["01264904", "0012000006494"])
+def test_a_upc_e_is_right_with_eight_digits_or_thirteen(text):
+    read = Found(text, "linear", ((0, 0), (9, 0), (9, 9), (0, 9)))
+    assert score_reads([read], [Code("UPCE", "linear", "01264904")]).right == {0: read}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import zxingcpp
 
 from edge.formats import FORMATS, Kind
 from edge.geometry import Point
@@ -46,9 +47,20 @@ def comparable(text: str) -> str:
     return "0" + kept if re.fullmatch(r"\d{12}", kept) else kept
 
 
+def _expanded_upc_e(printed: str) -> str:
+    """The 13 digits that other readers give for the eight that are printed."""
+    try:
+        return zxingcpp.create_barcode(printed, zxingcpp.BarcodeFormat.UPCE).text
+    except ValueError:  # The label spells it another way.
+        return printed
+
+
 def score_reads(reads: Sequence[Read | Found], codes: Sequence[Code], all_listed: bool = False) -> Verdict:
     found = [read if isinstance(read, Found) else Found.of(read) for read in reads]
-    texts = [comparable(read.text) for read in found]
+    printed = {
+        _expanded_upc_e(code.value): code.value for code in codes if code.symbology == "UPCE" and code.value
+    }
+    texts = [comparable(printed.get(read.text, read.text)) for read in found]
     centres = [read.centre for read in found]
     values = [code.value and comparable(code.value) for code in codes]
     free_codes = [index for index, code in enumerate(codes) if code.counts]
