@@ -12,6 +12,7 @@ from edge.native import core
 Gray = NDArray[Any]
 """Two-dimensional uint8, adjacent pixels in a row, any positive row stride."""
 
+SATURATED = 250  # Gray levels, from which a sensor shows no more.
 MAX_PIXELS = 120_000_000
 MAX_SIDE = 32_000  # OpenCV's warps address pixels with 16 bits.
 _COLOUR_SAMPLES = 160  # Along the longer side, at least, in the look for coloured bars.

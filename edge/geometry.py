@@ -19,8 +19,8 @@ Points = NDArray[Any]
 """Rows of x and y."""
 Homography = NDArray[Any]
 
-_TO_CENTRES = np.array([(1, 0, -0.5), (0, 1, -0.5), (0, 0, 1)])  # OpenCV puts the first pixel's centre at 0.
-_FROM_CENTRES = np.array([(1, 0, 0.5), (0, 1, 0.5), (0, 0, 1)])
+TO_CENTRES = np.array([(1, 0, -0.5), (0, 1, -0.5), (0, 0, 1)])  # OpenCV puts the first pixel's centre at 0.
+FROM_CENTRES = np.array([(1, 0, 0.5), (0, 1, 0.5), (0, 0, 1)])
 _LONGEST_STEP = 1.6  # Pixels between samples; a longer step would skip fine modules.
 _MOST_OVERSAMPLING = 3  # Times; bounds the work on a large code, whose modules are large too.
 
@@ -57,7 +57,7 @@ def warp(
     picture: Gray, to_picture: Homography, size: tuple[int, int], interpolation: int, outside: float | None
 ) -> Gray:
     """A sample of this width and height. Beyond the picture lies the tone `outside`, or else its rim."""
-    matrix = _TO_CENTRES @ to_picture @ _FROM_CENTRES
+    matrix = TO_CENTRES @ to_picture @ FROM_CENTRES
     is_affine = abs(matrix[2, 0]) * size[0] + abs(matrix[2, 1]) * size[1] < 1e-4  # Half the work.
     return (cv2.warpAffine if is_affine else cv2.warpPerspective)(
         picture,

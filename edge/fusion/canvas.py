@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Gray
-from edge.geometry import Homography, Points, Quad, rectangle, transform, warp
+from edge.frames import SATURATED, Gray
+from edge.geometry import FROM_CENTRES, TO_CENTRES, Homography, Points, Quad, rectangle, transform, warp
 from edge.ladder.evidence import Evidence
 from edge.native import core
 
@@ -20,7 +20,6 @@ MOST_CELLS = 400_000
 _MOST_FINE_CELLS = 70_000  # The work of sharpening grows with them.
 _MOST_FINENESS = 3  # Fine cells along a pixel, which is all that a pixel's own blur leaves.
 _SEARCH_RADIUS = 4  # Pixels by which a label can miss its forecast.
-_WHITE = 250  # Gray levels, from which a pixel is saturated.
 _CANCELLED = 0.98  # Of a disputed weight. The rest keeps a tone there until another frame decides.
 _GLARE_RIM = 13  # Pixels across the window in which saturation spoils its neighbours.
 _CLEAR_BY_GLARE = np.maximum(255 * np.linspace(1, 0, 256) ** 6, 1).astype(np.uint8)
@@ -47,11 +46,8 @@ def shifted(step: complex) -> Homography:
     return np.array([(1, 0, step.real), (0, 1, step.imag), (0, 0, 1)])
 
 
-_TO_CENTRES, _FROM_CENTRES = shifted(-0.5 - 0.5j), shifted(0.5 + 0.5j)
-
-
 def _between_centres(matrix: Homography) -> list[float]:
-    return (_TO_CENTRES @ matrix @ _FROM_CENTRES)[:2].ravel().tolist()
+    return (TO_CENTRES @ matrix @ FROM_CENTRES)[:2].ravel().tolist()
 
 
 def _blank(height: int, width: int, pose: Points) -> Evidence:
@@ -89,7 +85,7 @@ class Canvas:
         place = Quad(transform(rectangle(0, 0, *self.size), self.to_frame))
         left, top, right, bottom = place.crop_box(frame.shape, _SEARCH_RADIUS + 2)
         pixels = frame[top:bottom, left:right]
-        saturated = cv2.threshold(pixels, _WHITE - 1, 255, cv2.THRESH_BINARY)[1]
+        saturated = cv2.threshold(pixels, SATURATED - 1, 255, cv2.THRESH_BINARY)[1]
         clear = cv2.LUT(cv2.blur(saturated, (_GLARE_RIM, _GLARE_RIM)), _CLEAR_BY_GLARE)
         corner = complex(left, top)
         return Sample(pixels, clear, shifted(corner), shifted(-corner) @ self.to_frame)
@@ -100,7 +96,7 @@ class Canvas:
         found, *fit = core.align(
             self.coarse.tones, self.coarse.weights, sample.pixels, sample.clear, guess, _SEARCH_RADIUS
         )
-        to_pixels = _FROM_CENTRES @ np.reshape([*found, 0, 0, 1], (3, 3)) @ _TO_CENTRES
+        to_pixels = FROM_CENTRES @ np.reshape([*found, 0, 0, 1], (3, 3)) @ TO_CENTRES
         return Sample(sample.pixels, sample.clear, sample.origin, to_pixels, *fit)
 
     def measure(self, sample: Sample) -> Evidence:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edge.formats import Kind
-from edge.frames import Gray
+from edge.frames import SATURATED, Gray
 from edge.geometry import Quad, as_corners, rectangle
 from edge.results import Diagnosis, RegionTrace
 
@@ -19,7 +19,6 @@ _OUTER = (
 _MOST_PIXELS = 250_000  # A larger region is thinned out, as its modules are large too.
 _AT_BORDER = 3  # Pixels; a localizer's outline is no more exact.
 
-_WHITE = 250  # Gray levels, from which a sensor is saturated.
 _LEAST_GLARE = 0.005  # Of the area; a few modules, which can ruin a finder pattern.
 _DARK_PAPER = 60  # Gray levels; such paper has a twentieth of the light that the sensor could take.
 _LEAST_SIGNAL = 3  # Half the contrast over the noise; below it, noise flips one module in a thousand.
@@ -51,7 +50,7 @@ class Remains:
         tones = _Tones(self._pixels, self._mask(_INNER), near & ~self._mask(1))
         if tones.paper < _DARK_PAPER or tones.signal < _LEAST_SIGNAL:
             return Diagnosis("too dark")
-        is_saturated = (self._pixels[near] >= _WHITE).sum() > _LEAST_GLARE * near.sum()
+        is_saturated = (self._pixels[near] >= SATURATED).sum() > _LEAST_GLARE * near.sum()
         if is_saturated and not tones.has_white_paper:
             return Diagnosis("glare")
         runs_together = tones.modulation < _LEAST_MODULATION
@@ -104,7 +103,7 @@ class _Tones:
         self.paper = max(bright, mean + math.sqrt(variance))
         self.signal = self.half_contrast / math.sqrt(noise + 1)
         self.modulation = math.sqrt(variance) / self.half_contrast
-        self.has_white_paper, self.ink = dim >= _WHITE, float(np.percentile(tones[inside], 25))
+        self.has_white_paper, self.ink = dim >= SATURATED, float(np.percentile(tones[inside], 25))
         fine_energy, coarse_energy = (
             max(float(energy[inside].mean()) - noise * unit, 1e-3)
             for energy, unit in zip((fine, coarse), _of_unit_noise()[1:], strict=True)

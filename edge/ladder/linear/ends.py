@@ -8,6 +8,7 @@ import numpy as np
 
 from edge.decode import Decoder
 from edge.formats import FORMATS
+from edge.frames import SATURATED
 from edge.geometry import pairs
 from edge.ladder.linear.candidates import Candidate, propose
 from edge.ladder.linear.extent import is_generated
@@ -27,7 +28,6 @@ _NOISE_DEVIATIONS = 3  # By which a mark stands out from noise.
 _INSIDE = 8  # Modules of the symbol's own bars, which show how high those are.
 _BARS_COMPARED = 8  # A slanting strap hides parts of the first few.
 _MARK = 0.3  # Share of the contrast from which a darkening is ink.
-_WHITE = 250  # Gray levels from which the sensor is saturated.
 _FLAWLESS_END = 0.08  # The most flaw in an end pattern of an open format: a cut or faded bar can mimic one.
 _FAINT = 0.06  # Share of the contrast, beyond the noise, from which a bar shows through glare.
 _FADED = 0.6  # Share of its usual contrast below which glare may be washing out a symbol's end.
@@ -101,7 +101,7 @@ class End:
         return bool(
             least - slack < tone < most + slack
             and min(zone) > least - _MARK * self.contrast - slack
-            and not tone > _WHITE > median(self.papers) + slack
+            and not tone > SATURATED > median(self.papers) + slack
             and min(self._boldness[:2]) > _FADED
         )
 
